@@ -1,0 +1,1 @@
+"""Chinese medical entity recognition for spaCy."""

@@ -1,0 +1,91 @@
+"""What a gold Doc says, in character offsets: its entities, and where it is silent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ENT_IOB, IDX, LENGTH
+from spacy.tokens import Doc, Span
+
+SPANS_KEY = "sc"
+# Kept on the span group, which every DocBin stores; `user_data` is dropped by default.
+_MARKED_LABELS = "marked_labels"
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+def entities_of(spans: Iterable[Span]) -> list[Entity]:
+    return [Entity(span.start_char, span.end_char, span.label_) for span in spans]
+
+
+def all_entities(doc: Doc) -> list[Entity]:
+    """The flat and the nested entities, each once, in text order."""
+    return sorted(set(entities_of([*doc.ents, *doc.spans.get(SPANS_KEY, [])])))
+
+
+def longest_first(entities: Iterable[Entity]) -> tuple[list[Entity], list[Entity]]:
+    """Part entities into a flat layer, in which the longest win, and those left over."""
+    taken: set[int] = set()
+    flat: list[Entity] = []
+    rest: list[Entity] = []
+    for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity)):
+        covered = range(entity.start, entity.end)
+        if taken.isdisjoint(covered):
+            taken.update(covered)
+            flat.append(entity)
+        else:
+            rest.append(entity)
+    return sorted(flat), sorted(rest)
+
+
+def declare_marked_labels(doc: Doc, labels: Iterable[str]) -> None:
+    """Record that the annotation covers only these labels, and is silent about any other."""
+    if SPANS_KEY not in doc.spans:
+        doc.spans[SPANS_KEY] = list(doc.ents)
+    doc.spans[SPANS_KEY].attrs[_MARKED_LABELS] = sorted(set(labels))
+
+
+def marked_labels(doc: Doc) -> frozenset[str] | None:
+    """The labels that the annotation covers, or None if it covers every label."""
+    if SPANS_KEY not in doc.spans:
+        return None
+    labels = doc.spans[SPANS_KEY].attrs.get(_MARKED_LABELS)
+    return None if labels is None else frozenset(labels)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """`entities` holds the whole gold and `flat` the part without overlaps.
+
+    `unknown` has a flag for each character: true where nobody said if it is in an entity.
+    """
+
+    entities: list[Entity]
+    flat: list[Entity]
+    unknown: np.ndarray
+    marked: frozenset[str] | None
+
+    @classmethod
+    def of(cls, doc: Doc) -> "Gold":
+        entities = all_entities(doc)
+        iob, starts, lengths = doc.to_array([ENT_IOB, IDX, LENGTH]).astype(np.int64).T
+        n_chars = int(starts[-1] + lengths[-1]) + len(doc[-1].whitespace_) if len(doc) else 0
+        if not iob.any() and SPANS_KEY in doc.spans and entities:
+            # Annotated for a span categoriser: `ents` was never set, yet the text was read.
+            flat, _ = longest_first(entities)
+            unknown = np.zeros(n_chars, dtype=bool)
+        else:
+            flat = entities_of(doc.ents)
+            unknown = np.repeat(iob == 0, np.diff(starts, append=n_chars))
+        return cls(entities, flat, unknown, marked_labels(doc))
+
+    def can_judge(self, predicted: Entity) -> bool:
+        """Whether the annotation says enough to call a prediction that it lacks wrong."""
+        if self.marked is not None and predicted.label not in self.marked:
+            return False
+        return not self.unknown[predicted.start : predicted.end].any()

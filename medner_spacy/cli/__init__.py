@@ -1,0 +1,25 @@
+"""The `medner` command: arguments, printing and exit codes."""
+
+import sys
+
+import typer
+
+from ..errors import MednerError
+from . import corpus, evaluation, models
+
+app = typer.Typer(
+    help="Chinese medical entity recognition for spaCy.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Rich tracebacks can print local variables, and those hold patient text.
+    pretty_exceptions_enable=False,
+)
+for group in (corpus, models, evaluation):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="medner")
+    except (MednerError, OSError) as error:
+        sys.exit(f"Error: {error}")
