@@ -1,0 +1,26 @@
+"""Load a pipeline that the user named."""
+
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from .errors import MednerError
+
+
+def load_pipeline(name_or_path: str | Path) -> Language:
+    """Load an installed model by name, or a saved pipeline by its folder."""
+    name = str(name_or_path)
+    folder = Path(name)
+    if not (folder / "config.cfg").is_file() and not (name and spacy.util.is_package(name)):
+        best = folder / "model-best"
+        advice = (
+            f"Did you mean {best}?"
+            if best.is_dir()
+            else "Name an installed model, or a folder such as `model-best` from `medner train`."
+        )
+        raise MednerError(f"{name}: no such model. {advice}")
+    try:
+        return spacy.load(name)
+    except Exception as error:  # Each component reads its own files and fails in its own way.
+        raise MednerError(f"{name}: the model cannot be loaded. {str(error).strip()}") from error
