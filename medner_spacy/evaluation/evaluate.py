@@ -1,0 +1,75 @@
+"""Score a model on a DocBin, and write `metrics.json` and `report.html`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.vocab import Vocab
+
+from ..errors import MednerError
+from ..files import read_docs, staged
+from ..loading import load_pipeline
+from .matching import is_annotated, share
+from .metrics import (
+    METRICS_FILE,
+    accuracy_metrics,
+    confidence_of,
+    fingerprint,
+    mention_recall,
+    mentions_of,
+)
+from .mistakes import find_mistakes
+from .predictions import tag_texts
+from .report import report_page
+
+REPORT_FILE = "report.html"
+
+
+def evaluate(
+    model: str | Path,
+    data: Path,
+    output: Path,
+    *,
+    train: Path | None = None,
+    wanted_precision: float = 0.95,
+) -> dict[str, Any]:
+    """Write both files into the folder `output`, and return the metrics."""
+    if not 0 < wanted_precision <= 1:
+        raise MednerError(f"A precision is a fraction such as 0.95, not {wanted_precision:g}.")
+    seen = mentions_of(read_docs(train, Vocab())) if train else None
+    nlp = load_pipeline(model)
+    crf_name, crf = _find_crf(nlp)
+
+    with staged(output) as folder:
+        tagged, seconds = tag_texts(nlp, read_docs(data, Vocab()))
+        texts = [text for text in tagged if is_annotated(text.gold)]
+        if not texts:
+            raise MednerError(f"{data}: no annotated text, so there is nothing to score against.")
+        reviewed = [(text, find_mistakes(text.predicted, text.gold)) for text in texts]
+        metrics = {
+            "model": str(model),
+            "data": str(data),
+            "data_fingerprint": fingerprint(texts),
+            "texts": len(texts),
+            "unannotated_texts": len(tagged) - len(texts),
+            "characters": sum(len(text.text) for text in texts),
+            "characters_per_second": share(sum(len(text.text) for text in tagged), seconds),
+            **accuracy_metrics(texts, [mistake for _, found in reviewed for mistake in found]),
+            "mentions": None if seen is None else mention_recall(texts, seen),
+            "confidence": confidence_of(texts, wanted_precision, crf.threshold if crf else 0.0),
+            "training": nlp.meta.get("training"),
+        }
+        page = report_page(metrics, reviewed, crf.transition_scores() if crf else None, crf_name)
+        (folder / REPORT_FILE).write_text(page, encoding="utf-8")
+        content = json.dumps(metrics, ensure_ascii=False, indent=2)
+        (folder / METRICS_FILE).write_text(content + "\n", encoding="utf-8")
+    return metrics
+
+
+def _find_crf(nlp: Language) -> tuple[str | None, Any]:
+    """The name and the pipe of the first `ner_crf` component, if there is one."""
+    for name, pipe in nlp.pipeline:
+        if nlp.get_pipe_meta(name).factory == "ner_crf":
+            return name, pipe
+    return None, None

@@ -1,0 +1,23 @@
+"""The Jinja environment that all pages and figures are written through."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from .tables import interval, percent
+
+_environment = Environment(
+    loader=PackageLoader("medner_spacy.evaluation"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_environment.filters.update(
+    percent=percent, interval=interval, thousands="{:,.0f}".format, tick="{:,.10g}".format
+)
+
+
+def render(template: str, **values: Any) -> Markup:
+    return Markup(_environment.get_template(template).render(**values))

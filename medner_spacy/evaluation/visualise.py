@@ -1,0 +1,37 @@
+"""A displaCy page of what a model finds in the first texts of a DocBin."""
+
+from itertools import islice
+from pathlib import Path
+
+from spacy.vocab import Vocab
+
+from ..annotation import Entity
+from ..errors import MednerError
+from ..files import read_docs, staged
+from ..loading import load_pipeline
+from .highlighting import Highlighter, Look
+from .pages import render
+from .predictions import TaggedText, tag_texts
+
+_SHOWN_CHARACTERS = 5000
+
+
+def visualise(model: str | Path, data: Path, output: Path, *, limit: int = 20) -> None:
+    texts, _ = tag_texts(load_pipeline(model), islice(read_docs(data, Vocab()), limit))
+    if not texts:
+        raise MednerError(f"{data}: no texts to show.")
+    highlight = Highlighter(entity.label for text in texts for entity in text.predicted)
+    page = render(
+        "predictions.html",
+        model=str(model),
+        data=str(data),
+        shown_characters=_SHOWN_CHARACTERS,
+        texts=[(text, highlight(text.text, _looks(text), 0, _SHOWN_CHARACTERS)) for text in texts],
+    )
+    with staged(output.parent) as folder:
+        (folder / output.name).write_text(page, encoding="utf-8")
+
+
+def _looks(text: TaggedText) -> dict[Entity, Look]:
+    notes = {entity: Look(note=f"{value:.2f}") for entity, value in text.confidence.items()}
+    return dict.fromkeys(text.predicted, Look()) | notes
