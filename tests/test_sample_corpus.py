@@ -1,0 +1,84 @@
+"""The embedded sample corpus is well formed and agrees with its guideline."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+REGISTERS = {"hospital", "tcm", "forum"}
+LABELS = {
+    "DISEASE",
+    "SYMPTOM",
+    "DRUG",
+    "TEST",
+    "TREATMENT",
+    "BODY",
+    "HERB",
+    "DOSE",
+    "FORMULA",
+    "SYNDROME",
+    "THERAPY",
+    "TONGUE",
+    "PULSE",
+    "EMOTION",
+    "NAME",
+    "GENDER",
+    "AGE",
+}
+
+
+@pytest.fixture(scope="module")
+def records():
+    with (ROOT / "assets" / "sample.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def test_corpus_has_at_least_20000_characters(records):
+    assert sum(len(record["text"]) for record in records) >= 20_000
+
+
+def test_each_register_has_a_fair_share(records):
+    sizes = Counter()
+    for record in records:
+        sizes[record["register"]] += len(record["text"])
+    assert set(sizes) == REGISTERS
+    assert min(sizes.values()) >= sizes.total() / 5
+
+
+def test_ids_are_unique_and_name_the_register(records):
+    assert len({record["id"] for record in records}) == len(records)
+    for record in records:
+        assert re.fullmatch(rf"{record['register']}-\d+", record["id"])
+
+
+def test_every_label_occurs_at_least_50_times(records):
+    counts = Counter(label for record in records for _, _, label in record["label"])
+    assert set(counts) == LABELS
+    assert min(counts.values()) >= 50, counts
+
+
+def test_spans_are_in_range_ordered_flat_and_trimmed(records):
+    for record in records:
+        text = record["text"]
+        previous_end = 0
+        for start, end, _ in record["label"]:
+            assert previous_end <= start < end <= len(text), (record["id"], start, end)
+            assert text[start:end] == text[start:end].strip(), (record["id"], start, end)
+            previous_end = end
+
+
+def test_offsets_also_hold_for_tools_that_count_utf16_units(records):
+    for record in records:
+        assert ord(max(record["text"])) <= 0xFFFF, record["id"]
+
+
+def test_no_text_is_repeated(records):
+    assert len({record["text"] for record in records}) == len(records)
+
+
+def test_guideline_defines_every_label():
+    guideline = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `([A-Z]+)` \|", guideline, flags=re.MULTILINE)) == LABELS
