@@ -39,6 +39,8 @@ class Highlighter:
             for entity, look in looks.items()
             if entity.start < end and entity.end > start
         }
+        # Notes often end in blank lines, which would only leave a hole in the page.
+        end = max([start + len(text[start:end].rstrip()), *(entity.end for entity in visible)])
         markup, crossing = self._draw(text, visible, list(visible), start, end)
         while crossing:
             layer, crossing = self._draw(text, visible, crossing, start, end)

@@ -13,7 +13,10 @@ TEXT = "血糖<b且>3，头痛，否认感冒<img src=x.png>"
 
 
 def save_inputs(folder):
-    docs = [gold_doc(TEXT, (0, 7, "A<B"), (0, 2, "指标"), (8, 10, "症状")), gold_doc("无事")]
+    docs = [
+        gold_doc(TEXT + "\r\n\r\n", (0, 7, "A<B"), (0, 2, "指标"), (8, 10, "症状")),
+        gold_doc("无事"),
+    ]
     model = save_ruler(folder / "model", TERMS, training=TRAINING)
     return model, save_docs(folder / "test.spacy", *docs)
 
