@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ENT_IOB, IDX, LENGTH
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from .tokenizer import CharTokenizer
 
 SPANS_KEY = "sc"
+IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
 # Kept on the span group, which every DocBin stores; `user_data` is dropped by default.
 _MARKED_LABELS = "marked_labels"
 
@@ -83,6 +87,21 @@ class Gold:
             flat = entities_of(doc.ents)
             unknown = np.repeat(iob == 0, np.diff(starts, append=n_chars))
         return cls(entities, flat, unknown, marked_labels(doc))
+
+    def to_doc(self, text: str, vocab: Vocab) -> Doc:
+        """The inverse of `of`: a Doc with one token for each character."""
+        doc = CharTokenizer(vocab)(text)
+        columns = np.zeros((len(text), 2), np.uint64)
+        iob, types = columns.T
+        iob[~self.unknown] = IOB_OUTSIDE
+        for start, end, label in self.flat:
+            iob[start:end], iob[start] = IOB_INSIDE, IOB_BEGIN
+            types[start:end] = vocab.strings.add(label)
+        doc.from_array([ENT_IOB, ENT_TYPE], columns)
+        doc.spans[SPANS_KEY] = [Span(doc, *entity) for entity in self.entities]
+        if self.marked is not None:
+            declare_marked_labels(doc, self.marked)
+        return doc
 
     def can_judge(self, predicted: Entity) -> bool:
         """Whether the annotation says enough to call a prediction that it lacks wrong."""

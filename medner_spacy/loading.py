@@ -1,6 +1,7 @@
 """Load a pipeline that the user named."""
 
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -8,7 +9,7 @@ from spacy.language import Language
 from .errors import MednerError
 
 
-def load_pipeline(name_or_path: str | Path) -> Language:
+def load_pipeline(name_or_path: str | Path, overrides: dict[str, Any] | None = None) -> Language:
     """Load an installed model by name, or a saved pipeline by its folder."""
     name = str(name_or_path)
     folder = Path(name)
@@ -21,6 +22,6 @@ def load_pipeline(name_or_path: str | Path) -> Language:
         )
         raise MednerError(f"{name}: no such model. {advice}")
     try:
-        return spacy.load(name)
+        return spacy.load(name, config=overrides or {})
     except Exception as error:  # Each component reads its own files and fails in its own way.
         raise MednerError(f"{name}: the model cannot be loaded. {str(error).strip()}") from error

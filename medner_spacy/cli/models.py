@@ -1,3 +1,104 @@
+"""The commands that make models."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ..errors import MednerError
+from ..training.device import Device
+from .evaluation import Model, OutputFolder
+
 app = typer.Typer()
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def train(
+    context: typer.Context,
+    train_path: Annotated[Path, typer.Argument(metavar="TRAIN.spacy")],
+    dev_path: Annotated[Path, typer.Argument(metavar="DEV.spacy")],
+    output: OutputFolder,
+    config: Annotated[str, typer.Option(help="A config's name or path. Default: bilstm_crf.")] = "",
+    base: Annotated[str, typer.Option(help="A trained pipeline to continue from.")] = "",
+    vectors: Annotated[str, typer.Option(help="A word2vec file, for the bigru configs.")] = "",
+    device: Device = Device.AUTO,
+) -> None:
+    """Train, and write model-best. Add spaCy's overrides last: --training.dropout 0.3."""
+    from spacy.cli._util import parse_config_overrides, show_validation_error
+
+    from ..training.run import train_model
+
+    overrides = parse_config_overrides(context.args)
+    if vectors:
+        overrides["paths.vectors"] = vectors
+    with show_validation_error(hint_fill=False):
+        best = train_model(
+            train_path,
+            dev_path,
+            output,
+            config=config,
+            base=base,
+            device=device,
+            overrides=overrides,
+        )
+    typer.echo(f"Model: {best}")
+
+
+@app.command()
+def vectors(
+    sources: Annotated[list[Path], typer.Argument(help="Text files, DocBins, or folders of them.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, help="The file to write.")
+    ],
+    words: Annotated[bool, typer.Option(help="Vectors for jieba's words, not characters.")] = False,
+    width: Annotated[int, typer.Option(min=1)] = 300,
+    window: Annotated[int, typer.Option(min=1)] = 5,
+) -> None:
+    """Train skip-gram word2vec vectors on raw text."""
+    from ..training.raw_text import write_vectors
+
+    count = write_vectors(sources, output, words=words, width=width, window=window)
+    typer.echo(f"{count} vectors: {output}")
+
+
+@app.command()
+def dictionary(
+    model: Model,
+    terms: Annotated[Path, typer.Argument(help="A text, CSV or Excel file of terms and labels.")],
+    output: OutputFolder,
+) -> None:
+    """Save a copy of a model that decodes with a dictionary."""
+    from ..component.pipe import crf_pipes
+    from ..files import staged
+    from ..loading import load_pipeline
+    from ..privacy import without_seen_words
+
+    nlp = load_pipeline(model)
+    pipes = crf_pipes(nlp)
+    if not pipes:
+        raise MednerError(f"{model}: this pipeline has no ner_crf component.")
+    for pipe in pipes:
+        pipe.set_dictionary(terms)
+        new = {label for _, label, *_ in pipe.cfg["dictionary"]} - {"", *pipe.labels}
+        typer.echo(f"{len(pipe.cfg['dictionary'])} entries.")
+        if new:
+            typer.echo(f"Labels that only the dictionary gives: {', '.join(sorted(new))}")
+    with staged(output) as scratch:
+        without_seen_words(nlp).to_disk(scratch)
+    typer.echo(f"Model: {output}")
+
+
+@app.command()
+def package(
+    model: Model,
+    output: OutputFolder,
+    name: Annotated[str, typer.Option(help="The name after the language code.")] = "medner_crf",
+    version: str = "0.1.0",
+) -> None:
+    """Build the model's wheel, beside the library's."""
+    from ..wheels import build_wheels
+
+    wheels = build_wheels(model, output, name, version)
+    typer.echo("Install both in one command:")
+    typer.echo(f"pip install {shlex.join(map(str, wheels))}")

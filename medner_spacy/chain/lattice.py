@@ -1,0 +1,158 @@
+"""A ragged batch of linear chains, and the questions that can be asked of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from . import logspace, scaled, viterbi
+from .moves import reach
+
+_NO_PATH = "The permitted tags leave no legal path, or the scores are not finite."
+
+
+class Expectations(NamedTuple):
+    """Log Z of each sequence, and the gradients of its sum by emissions and by moves."""
+
+    log_z: np.ndarray
+    marginals: np.ndarray
+    move_counts: np.ndarray
+
+
+@dataclass
+class Lattice:
+    """Sequences laid end to end.
+
+    emissions: (positions, tags)
+    lengths: (sequences,), where 0 is allowed
+    moves: (tags + 1, tags + 1), from row to column, -inf where illegal. The last row holds the
+        start scores, and the last column the end scores.
+    permitted: (positions, tags), true where a path may pass
+    """
+
+    emissions: np.ndarray
+    lengths: np.ndarray
+    moves: np.ndarray
+    permitted: np.ndarray
+
+    def __post_init__(self) -> None:
+        self.emissions = np.ascontiguousarray(self.emissions, dtype=np.float32)
+        self.moves = np.ascontiguousarray(self.moves, dtype=np.float32)
+        self.permitted = np.ascontiguousarray(self.permitted, dtype=bool)
+        self.lengths = np.asarray(self.lengths, dtype=np.int64)
+        # The kernels do not check their indices.
+        expected = (int(self.lengths.sum()), len(self.moves) - 1)
+        shapes = self.emissions.shape, self.permitted.shape, self.moves.shape
+        if shapes != (expected, expected, (len(self.moves),) * 2) or (self.lengths < 0).any():
+            raise ValueError(
+                f"Expected emissions and permitted tags of shape {expected} and square moves, "
+                f"got {shapes}."
+            )
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(self.lengths)])
+
+    def best_paths(self) -> np.ndarray:
+        """The tag at each position of each sequence's highest-scoring path."""
+        paths = np.empty(len(self.emissions), np.int32)
+        arrays = self.emissions, self.permitted, self.moves, reach(self.moves), self.bounds
+        if not viterbi.best_paths(*arrays, paths):
+            raise ValueError(_NO_PATH)
+        return paths
+
+    def ranked_paths(self, n: int, temperature: float = 1.0) -> list[tuple[np.ndarray, float]]:
+        """The `n` best paths of a lattice of one sequence, each with its probability."""
+        if not len(self.emissions):
+            return [(np.empty(0, np.int32), 1.0)][:n]
+        (log_z,), _, _ = self._sums_on_path(self.best_paths(), temperature)
+        best = np.empty_like(self.emissions)
+        viterbi.fill_best(self.emissions, self.permitted, self.moves, reach(self.moves), best)
+        ranked = []
+        for path in viterbi.ranked_paths(best, self.moves, n):
+            edges = float(self.moves[-1, path[0]]) + float(self.moves[path[-1], -1])
+            score = self._running_score(path)[-1] + edges
+            ranked.append((path, min(1.0, float(np.exp(score / temperature - log_z)))))
+        return sorted(ranked, key=lambda pair: -pair[1])
+
+    def stretch_probabilities(
+        self, paths: np.ndarray, starts: np.ndarray, ends: np.ndarray, temperature: float = 1.0
+    ) -> np.ndarray:
+        """For each start and end, the probability that the tags there are those of `paths`."""
+        log_z, forward, backward = self._sums_on_path(paths, temperature)
+        lasts = ends - 1
+        running = self._running_score(paths)
+        between = running[lasts] - running[starts] - self.emissions[lasts, paths[lasts]]
+        sequences = np.searchsorted(self.bounds, starts, side="right") - 1
+        log_p = forward[starts] + between / temperature + backward[lasts] - log_z[sequences]
+        return np.exp(np.minimum(log_p, 0.0))
+
+    def expectations(self) -> Expectations:
+        moves = self.moves.astype(np.float64)
+        log_z = np.full(len(self.lengths), np.nan)
+        marginals = np.zeros_like(self.emissions)
+        counts = np.zeros_like(moves)
+        if _can_rescale(moves):
+            weights = np.exp(moves)
+            arrays = self.emissions, self.permitted, weights, reach(moves), self.bounds
+            scaled.expect_each(*arrays, log_z, marginals, counts)
+            counts *= weights
+        for k, rows in self._unanswered(log_z):
+            log_z[k], alphas, betas = self._log_sums(rows, moves, 1.0)
+            logspace.expect(alphas, betas, moves, log_z[k], marginals[rows], counts)
+        return Expectations(log_z, marginals, counts)
+
+    def loss(self, gold: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """-log P(the path keeps to `gold`), with its gradients by emissions and by moves."""
+        free = self.expectations()
+        bound = replace(self, permitted=self.permitted & gold).expectations()
+        return (
+            max(0.0, float((free.log_z - bound.log_z).sum())),
+            free.marginals - bound.marginals,
+            free.move_counts - bound.move_counts,
+        )
+
+    def _running_score(self, paths: np.ndarray) -> np.ndarray:
+        steps = self.emissions[np.arange(len(paths)), paths].astype(np.float64)
+        moved = self.moves[np.roll(paths, 1), paths]
+        moved[self.bounds[:-1][self.lengths > 0]] = 0.0
+        return np.cumsum(steps + moved)
+
+    def _sums_on_path(
+        self, paths: np.ndarray, temperature: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Log Z, and the log forward and backward sums at the tags of `paths` alone."""
+        moves = self.moves.astype(np.float64) / temperature
+        log_z = np.full((2, len(self.lengths)), np.nan)
+        sums = np.empty((2, len(paths)))
+        if _can_rescale(moves):
+            for reverse, facing in enumerate((moves, moves.T.copy())):
+                arrays = self.emissions, self.permitted, np.exp(facing), reach(facing), self.bounds
+                scaled.sweep_each(
+                    *arrays, 1 / temperature, bool(reverse), paths, log_z[reverse], sums[reverse]
+                )
+        log_z[0, np.isnan(log_z[1])] = np.nan
+        for k, rows in self._unanswered(log_z[0]):
+            log_z[0, k], alphas, betas = self._log_sums(rows, moves, temperature)
+            on_path = np.arange(len(alphas)), paths[rows]
+            sums[:, rows] = alphas[on_path], betas[on_path]
+        return log_z[0], sums[0], sums[1]
+
+    def _unanswered(self, log_z: np.ndarray) -> list[tuple[int, slice]]:
+        log_z[self.lengths == 0] = 0.0
+        indices = np.flatnonzero(~np.isfinite(log_z)).tolist()
+        return [(k, slice(self.bounds[k], self.bounds[k + 1])) for k in indices]
+
+    def _log_sums(
+        self, rows: slice, moves: np.ndarray, temperature: float
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        emissions = self.emissions[rows].astype(np.float64) / temperature
+        log_z, alphas, betas = logspace.sums(emissions, self.permitted[rows], moves)
+        if not np.isfinite(log_z):
+            raise ValueError(_NO_PATH)
+        return log_z, alphas, betas
+
+
+def _can_rescale(moves: np.ndarray) -> bool:
+    return bool((np.abs(moves[moves != -np.inf]) <= scaled.MAX_MOVE_SCORE).all())

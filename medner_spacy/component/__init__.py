@@ -1,0 +1,1 @@
+"""The `ner_crf` component: from Docs to arrays and back."""

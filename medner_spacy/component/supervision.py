@@ -1,0 +1,56 @@
+"""Gold annotation as a set of permitted states at each token."""
+
+import numpy as np
+from spacy.training import Example
+
+from ..annotation import Gold, longest_first
+from ..errors import MednerError
+from ..scheme import OUTSIDE, TagScheme
+from .tokens import TokenGrid
+
+UNKNOWN = -1
+
+
+class Supervision:
+    """What one example says to each chain. The first takes the flat entities, the next the
+    longest of the rest, and so on."""
+
+    def __init__(self, example: Example, gold: Gold, scheme: TagScheme, n_chains: int) -> None:
+        self.scheme = scheme
+        self.grid = grid = TokenGrid(example.predicted)
+        if len(grid.ends) and not 0 <= len(gold.unknown) - grid.ends[-1] <= 1:
+            raise MednerError(
+                "ner_crf: an example's text differs in length from its reference's, so the "
+                "offsets do not carry over. Build it as Example(nlp.make_doc(gold.text), gold)."
+            )
+        n_unknown = np.concatenate([[0], np.cumsum(gold.unknown)])
+        blank = np.where(n_unknown[grid.ends] > n_unknown[grid.starts], UNKNOWN, OUTSIDE)
+        self.states = np.tile(blank, (n_chains, 1))
+        layer, rest = gold.flat, list(set(gold.entities) - set(gold.flat))
+        for states in self.states:
+            for start, end, label in layer:
+                tokens = grid.touching(start, end)
+                inner = grid.trimmed(tokens)
+                if inner.start == inner.stop:
+                    continue
+                first, last = grid.offsets(inner)
+                if start <= first and last <= end and label in scheme.index:
+                    states[inner] = scheme.states(inner.stop - inner.start, label)
+                else:
+                    # The tokenizer cut across the entity, which is no evidence against it.
+                    states[tokens] = UNKNOWN
+            layer, rest = longest_first(rest)
+        # A row for each state, and a last one for UNKNOWN.
+        self._sets = np.eye(scheme.n_states + 1, scheme.n_states, dtype=bool)
+        self._sets[UNKNOWN] = True
+        if gold.marked is not None:
+            silent = [i for label, i in scheme.index.items() if label not in gold.marked]
+            self._sets[OUTSIDE] |= np.isin(scheme.label_of, silent)
+
+    def permitted(self, chain: int, tokens: slice) -> np.ndarray:
+        """(tokens, states). What remains of an entity that the slice cuts counts as unknown."""
+        states = self.states[chain, tokens].copy()
+        for view, may_be_edge in ((states, self.scheme.opens), (states[::-1], self.scheme.closes)):
+            whole = np.flatnonzero(may_be_edge[view] | (view == UNKNOWN))
+            view[: whole[0] if len(whole) else None] = UNKNOWN
+        return self._sets[states]

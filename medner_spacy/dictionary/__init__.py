@@ -1,0 +1,1 @@
+"""User dictionaries: reading them from files, and finding their terms in text."""

@@ -1,0 +1,1 @@
+"""Thinc layers. pyproject.toml registers the architectures, so each loads only when used."""

@@ -1,0 +1,76 @@
+"""Embeddings of characters and their n-grams. They store nothing of the training text."""
+
+from functools import cache, lru_cache, partial
+
+import numpy as np
+from spacy.strings import hash_string
+from spacy.tokens import Doc
+from thinc.api import concatenate
+
+from ..folding import fold
+from .table import Embed, per_token, table_embed
+
+# Rows that the rare characters, and tokens longer than a character, share by hash.
+SHARED_ROWS = 1024
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def build_char_embed(width: int = 128, bigram_width: int = 32, bigram_rows: int = 16384) -> Embed:
+    """A vector for the character, beside one for the pair that it begins."""
+    n_rows = len(_own_rows()) + SHARED_ROWS
+    chars = table_embed("char_embed", width, _char_rows, partial(_init_table, n_rows, 0.1))
+    if not bigram_width:
+        return chars
+    return concatenate(chars, build_ngram_embed(bigram_width, bigram_rows, [[0, 1]]))
+
+
+def build_ngram_embed(width: int, rows: int, templates: list[list[int]]) -> Embed:
+    """The sum of a hashed row for each template: the offsets, from a token, of one n-gram."""
+    find_rows = partial(_ngram_rows, templates)
+    return table_embed("ngram_embed", width, find_rows, partial(_init_table, rows, 0.01))
+
+
+def _init_table(
+    n_rows: int, spread: float, model: Embed, X: object = None, Y: object = None
+) -> None:
+    table = np.random.normal(0.0, spread, (n_rows, model.get_dim("nO")))
+    model.set_param("E", model.ops.asarray2f(table.astype(np.float32)))
+
+
+@cache
+def _own_rows() -> dict[str, int]:
+    """ASCII and GB 2312, which is nearly all of any note, folded."""
+    codes = (bytes([high, low]) for high in range(0xA1, 0xF8) for low in range(0xA1, 0xFF))
+    chars = {code.decode("gb2312", errors="ignore") for code in codes} | set(map(chr, range(128)))
+    return {char: row for row, char in enumerate(sorted(set(fold("".join(chars)))))}
+
+
+@lru_cache(maxsize=1 << 15)
+def _row(token: str) -> int:
+    folded, own = fold(token), _own_rows()
+    return own[folded] if folded in own else len(own) + hash_string(folded) % SHARED_ROWS
+
+
+@lru_cache(maxsize=1 << 15)
+def folded_hash(token: str) -> int:
+    return hash_string(fold(token))
+
+
+def _char_rows(model: Embed, docs: list[Doc]) -> np.ndarray:
+    return per_token(docs, _row)[:, None]
+
+
+def _ngram_rows(templates: list[list[int]], model: Embed, docs: list[Doc]) -> np.ndarray:
+    # Zeros between the texts keep an n-gram from reaching into a batch-mate.
+    gap = max(abs(offset) for template in templates for offset in template)
+    lengths = [len(doc) for doc in docs]
+    positions = np.arange(sum(lengths)) + gap * np.repeat(np.arange(1, len(docs) + 1), lengths)
+    keys = np.zeros(sum(lengths) + gap * (len(docs) + 1), np.uint64)
+    keys[positions] = per_token(docs, folded_hash)
+    hashes = np.empty((len(positions), len(templates)), np.uint64)
+    for column, template in enumerate(templates):
+        mixed = np.full(len(positions), column + 1, np.uint64)
+        for offset in template:
+            mixed = (mixed ^ keys[positions + offset]) * _MIX
+        hashes[:, column] = mixed >> np.uint64(32)
+    return hashes % np.uint64(len(model.get_param("E")))

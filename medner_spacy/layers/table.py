@@ -1,0 +1,46 @@
+"""An embedding layer: each token's vector is the sum of some rows of one table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+
+Embed = Model[list[Doc], list[Floats2d]]
+# Takes the layer and the Docs, and gives row numbers of shape (tokens, rows to add up).
+FindRows = Callable[[Embed, list[Doc]], np.ndarray]
+
+
+def table_embed(
+    name: str, width: int | None, find_rows: FindRows, init: Callable, **attrs: object
+) -> Embed:
+    attrs["find_rows"] = find_rows
+    return Model(name, forward, init=init, dims={"nO": width}, params={"E": None}, attrs=attrs)
+
+
+def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    ops: Any = model.ops
+    table = model.get_param("E")
+    rows = ops.asarray(model.attrs["find_rows"](model, docs).astype(np.int32))
+    vectors = ops.gather_add(table, rows) if len(rows) else ops.alloc2f(0, table.shape[1])
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        d_flat = ops.as_contig(ops.xp.concatenate(d_vectors))
+        if not model.has_grad("E"):
+            model.set_grad("E", ops.alloc2f(*table.shape))
+        for column in rows.T:
+            ops.scatter_add(model.get_grad("E"), ops.as_contig(column), d_flat)
+        return []
+
+    return ops.xp.split(vectors, np.cumsum([len(doc) for doc in docs])[:-1].tolist()), backprop
+
+
+def per_token(docs: list[Doc], number_of: Callable[[str], int]) -> np.ndarray:
+    """Apply `number_of` to every token's text, calling it once for each distinct one."""
+    orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
+    distinct, inverse = np.unique(orths, return_inverse=True)
+    strings = docs[0].vocab.strings
+    return np.array([number_of(strings[orth]) for orth in distinct.tolist()], np.uint64)[inverse]

@@ -1,0 +1,109 @@
+"""Tag schemes: labels to tags, legal moves, and spans to paths and back.
+
+A path always runs through BILUO *states*. BIO is the same chain with shared scores: U and B are
+both scored by the tag B, and I and L by the tag I. Paths and BIO sequences match one to one, so
+constraints and span probabilities need no second version.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .errors import MednerError
+
+OUTSIDE = 0
+_TAG_OF_ROLE = {
+    "BILUO": {"U": "U", "B": "B", "I": "I", "L": "L"},
+    "BIO": {"U": "B", "B": "B", "I": "I", "L": "I"},
+}
+
+
+class TagScheme:
+    """With `linked` off, as in softmax tagging, any tag may follow any other."""
+
+    def __init__(self, labels: Sequence[str], name: str = "BILUO", *, linked: bool = True) -> None:
+        name = name.upper().replace("BIOES", "BILUO")
+        if name not in _TAG_OF_ROLE:
+            raise MednerError(f"Unknown tag scheme {name!r}. Use BILUO (or BIOES), or BIO.")
+        self.labels = tuple(labels)
+        self.linked = linked
+        self.index = {label: i for i, label in enumerate(labels)}
+        # In this order each state's successors are neighbours, and the kernels skip the rest.
+        states = [(role, label) for role in "UB" for label in labels]
+        states += [(role, label) for label in labels for role in "IL"]
+        names = ["O", *(f"{_TAG_OF_ROLE[name][role]}-{label}" for role, label in states)]
+        self.tags = list(dict.fromkeys(names))
+        self.n_states = len(names)
+        self._tag_of = np.array([*map(self.tags.index, names), len(self.tags)])
+        roles = np.array(["O", *(role for role, _ in states)])
+        self.label_of = np.array([-1, *(self.index[label] for _, label in states)])
+        self.opens = np.isin(roles, ["O", "U", "B"])
+        self.closes = np.isin(roles, ["O", "U", "L"])
+        self._state = {role: np.flatnonzero(roles == role) for role in "UBIL"}
+        self._one_hot: dict[tuple[int, str], np.ndarray] = {}
+        self._follows = np.outer(self.closes, self.opens)
+        carries_on = (self.label_of[:, None] == self.label_of) & ~self.opens
+        self._follows |= carries_on & ~self.closes[:, None]
+        self._legal = np.zeros((self.n_states + 1,) * 2, dtype=bool)
+        if linked:
+            self._legal[:-1, :-1] = self._follows
+            self._legal[-1, :-1], self._legal[:-1, -1] = self.opens, self.closes
+        elif name == "BIO":
+            # A state must still agree with the next tag, or a sequence would count twice.
+            self._legal[:-1, :-1] = carries_on != self.closes[:, None]
+            self._legal[-1, :-1], self._legal[:-1, -1] = True, self.closes
+        else:
+            self._legal[:] = True
+
+    def state_scores(
+        self, emissions: np.ndarray, transitions: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Turn scores by tag into a lattice's emissions and moves, which are by state."""
+        moves = np.where(self._legal, transitions[np.ix_(self._tag_of, self._tag_of)], -np.inf)
+        if len(self.tags) < self.n_states:
+            emissions = emissions[:, self._tag_of[:-1]]
+        return emissions, moves
+
+    def tag_gradients(
+        self, d_emissions: np.ndarray, d_moves: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The backward pass of `state_scores`."""
+        if len(self.tags) == self.n_states:
+            return d_emissions, d_moves
+        share = np.eye(len(self.tags) + 1, dtype=np.float32)[self._tag_of]
+        return d_emissions @ share[:-1, :-1], share.T @ d_moves @ share
+
+    def legal_transitions(self) -> np.ndarray:
+        """(tags, tags): whether the row's tag may precede the column's."""
+        unused = np.zeros((0, self.n_states))
+        return self.tag_gradients(unused, self._legal)[1][:-1, :-1] > 0
+
+    def permitted_on(self, is_space: np.ndarray) -> np.ndarray:
+        """(tokens, states): everything, except an entity's edge on white space."""
+        at_edge = (self.label_of >= 0) & (self.opens | self.closes)
+        return np.stack([np.ones_like(at_edge), ~at_edge])[is_space.astype(np.intp)]
+
+    def states(self, length: int, label: str) -> np.ndarray:
+        """The path through one entity."""
+        roles = "U" if length == 1 else "B" + "I" * (length - 2) + "L"
+        return np.array([self._state[role][self.index[label]] for role in roles])
+
+    def one_hot(self, length: int, label: str) -> np.ndarray:
+        """(length, states): true along the path through one entity. Do not write to it."""
+        if (length, label) not in self._one_hot:
+            path = self.states(length, label)
+            self._one_hot[length, label] = path[:, None] == np.arange(self.n_states)
+        return self._one_hot[length, label]
+
+    def spans(
+        self, paths: np.ndarray, bounds: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Starts, ends and label indices of the well-formed entities in paths laid end to end."""
+        joined = np.zeros(len(paths) + 1, dtype=bool)
+        joined[1:-1] = self._follows[paths[:-1], paths[1:]] & ~self.opens[paths[1:]]
+        joined[bounds] = False
+        inside = paths != OUTSIDE
+        starts = np.flatnonzero(inside & ~joined[:-1])
+        lasts = np.flatnonzero(inside & ~joined[1:])
+        whole = self.opens[paths[starts]] & self.closes[paths[lasts]]
+        return starts[whole], lasts[whole] + 1, self.label_of[paths[starts[whole]]]

@@ -1,0 +1,1 @@
+"""What the configs and `medner train` add to spaCy's training loop."""
