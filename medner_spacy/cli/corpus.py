@@ -1,3 +1,104 @@
+"""Commands for annotated corpora."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from ..corpus.options import MAX_SET_ASIDE_PERCENT, ExportFormat, Format, OffsetUnit, Reading
+
 app = typer.Typer()
+
+Sources = Annotated[
+    list[Path], typer.Argument(metavar="SOURCE...", help="Annotation files, folders or zips.")
+]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option("--format", case_sensitive=False, help="By default the content decides."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="For files that are not UTF-8, GB18030 or UTF-16.")
+]
+Unit = Annotated[
+    OffsetUnit | None,
+    typer.Option(case_sensitive=False, help="What offsets count, where a file does not show it."),
+]
+LabelMap = Annotated[
+    str, typer.Option(help="New names for labels: a JSON file, or OLD=NEW,... OLD= drops one.")
+]
+MaxSetAside = Annotated[
+    float,
+    typer.Option(min=0, max=100, help="Stop if more than this percentage of spans is misplaced."),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Stop if any span cannot be placed.")]
+
+
+@app.command()
+def convert(
+    sources: Sources,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .spacy file, or a folder with --split.")
+    ],
+    split: Annotated[str, typer.Option(help="Shares of train, dev and test, like 80/10/10.")] = "",
+    seed: Annotated[int, typer.Option(help="Seed of the split.")] = 0,
+    label_map: LabelMap = "",
+    marks: Annotated[
+        str, typer.Option(help="The corpus annotates only these labels: LABEL,... or auto.")
+    ] = "",
+    source_format: FormatOption = None,
+    encoding: Encoding = None,
+    offset_unit: Unit = None,
+    max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
+    strict: Strict = False,
+) -> None:
+    """Turn annotation files into spaCy's training format, proving every offset."""
+    from ..corpus import conversion
+
+    reading = Reading(source_format, encoding, offset_unit, 0 if strict else max_set_aside)
+    report = conversion.convert(
+        sources, output, reading, label_map=label_map, marks=marks, split=split, seed=seed
+    )
+    print(*report.lines(), sep="\n")
+
+
+@app.command()
+def check(
+    sources: Sources,
+    source_format: FormatOption = None,
+    encoding: Encoding = None,
+    offset_unit: Unit = None,
+) -> None:
+    """Count a corpus's labels, and find leaks between splits and inconsistent labels."""
+    from ..corpus import checking
+
+    print(*checking.check(sources, Reading(source_format, encoding, offset_unit)), sep="\n")
+
+
+@app.command()
+def export(
+    sources: Sources,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")],
+    to: Annotated[
+        ExportFormat | None,
+        typer.Option(case_sensitive=False, help="By default the output's suffix decides."),
+    ] = None,
+    model: Annotated[
+        str, typer.Option(help="Export this pipeline's predictions for the texts.")
+    ] = "",
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="Tell Label Studio that a model made the spans.")
+    ] = False,
+    label_map: LabelMap = "",
+    source_format: FormatOption = None,
+    encoding: Encoding = None,
+    offset_unit: Unit = None,
+    max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
+) -> None:
+    """Write tag columns, or tasks to correct in Doccano or Label Studio."""
+    from ..corpus import exporting
+
+    reading = Reading(source_format, encoding, offset_unit, max_set_aside)
+    report = exporting.export(
+        sources, output, reading, to=to, model=model, predictions=predictions, label_map=label_map
+    )
+    print(*report.lines(), sep="\n")

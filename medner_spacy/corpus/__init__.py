@@ -1,0 +1,1 @@
+"""Annotated corpora. They flow one way: files, records, placed texts, Docs."""

@@ -1,0 +1,141 @@
+"""`medner export`: tag columns for other trainers, and tasks for annotation tools."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import spacy
+
+from ..annotation import all_entities, longest_first
+from ..errors import MednerError
+from ..files import staged
+from . import labels
+from .loading import load
+from .offsets import BEYOND_BMP, Convention, Ruler
+from .options import ExportFormat, OffsetUnit, Reading
+from .readers import columns
+from .readers.span_lists import UNIT_KEY
+from .records import Annotated
+from .report import Report, counted, quoted
+
+# The role of a first, an inner and a last character, and of one alone.
+_ROLES = {
+    ExportFormat.BIO: "BIIB",
+    ExportFormat.BIOES: "BIES",
+    ExportFormat.BMES: "BMES",
+    ExportFormat.BILUO: "BILU",
+}
+_FORMAT_BY_SUFFIX = {
+    ".jsonl": ExportFormat.DOCCANO,
+    ".json": ExportFormat.LABEL_STUDIO,
+    **dict.fromkeys((".txt", ".tsv", ".conll"), ExportFormat.BIO),
+    **{f".{scheme}": scheme for scheme in _ROLES},
+}
+
+
+def export(
+    sources: Sequence[Path],
+    output: Path,
+    reading: Reading | None = None,
+    *,
+    to: ExportFormat | None = None,
+    model: str = "",
+    predictions: bool = False,
+    label_map: str = "",
+) -> Report:
+    """With `model`, its predictions take the place of the sources' own spans."""
+    to = to or _FORMAT_BY_SUFFIX.get(output.suffix.lower())
+    if to is None:
+        raise MednerError(f"{output}: name the format with --to {'|'.join(ExportFormat)}.")
+    renames = labels.parse_label_map(label_map)
+    corpus = load(sources, replace(reading or Reading(), texts_only=bool(model)))
+    corpus.protect_inputs([output])
+    texts = corpus.texts
+    if model:
+        _predict(texts, model)
+    labels.rename(corpus, renames)
+    corpus.report.notes += _losses(texts, to)
+    if to is ExportFormat.DOCCANO:
+        pieces = _doccano(texts)
+    elif to is ExportFormat.LABEL_STUDIO:
+        pieces = _label_studio(texts, "predictions" if model or predictions else "annotations")
+    else:
+        pieces = (_columns(text, _ROLES[to]) for text in texts if text.text)
+    with (
+        staged(output.parent) as scratch,
+        (scratch / output.name).open("w", encoding="utf-8", newline="") as stream,
+    ):
+        stream.writelines(pieces)
+    corpus.report.written.append(f"{output} as {to}: {counted(len(texts), 'record')}")
+    return corpus.report
+
+
+def _predict(texts: list[Annotated], model: str) -> None:
+    nlp = spacy.load(model)
+    for text in texts:
+        if len(text.text) > nlp.max_length:
+            raise text.place.error(f"the model takes at most {nlp.max_length:,} characters a text.")
+    for text, doc in zip(texts, nlp.pipe(text.text for text in texts), strict=True):
+        # Some tokenizers drop or change white space, and the offsets are those of the Doc.
+        text.text, text.entities = doc.text, all_entities(doc)
+
+
+def _losses(texts: list[Annotated], to: ExportFormat) -> Iterator[str]:
+    if to in _ROLES:
+        if nested := sum(len(longest_first(text.entities)[1]) for text in texts):
+            yield f"tag columns cannot overlap, which leaves out {counted(nested, 'shorter span')}"
+        if empty := sum(not text.text for text in texts):
+            yield f"tag columns cannot hold the {counted(empty, 'record')} with an empty text"
+    elif partial := sum(bool(text.unknown) for text in texts):
+        yield f"{to} cannot mark characters as unknown; look over {counted(partial, 'record')}"
+    if partial := sum(text.marked is not None for text in texts):
+        yield f"{counted(partial, 'record')} mark only some labels: convert them back with --marks"
+
+
+def _columns(text: Annotated, roles: str) -> str:
+    tags = [columns.OUTSIDE] * len(text.text)
+    for start, end in text.unknown:
+        tags[start:end] = [columns.UNKNOWN] * (end - start)
+    for start, end, label in longest_first(text.entities)[0]:
+        if not columns.ESCAPES.keys().isdisjoint(label):
+            raise text.place.error(f"tag columns cannot hold the label {quoted(label)}.")
+        first, inner, last, alone = (f"{role}-{label}" for role in roles)
+        length = end - start
+        tags[start:end] = [first, *[inner] * (length - 2), last] if length > 1 else [alone]
+    tokens = (columns.ESCAPES.get(character, character) for character in text.text)
+    return "".join(f"{token}\t{tag}\n" for token, tag in zip(tokens, tags, strict=True)) + "\n"
+
+
+def _doccano(texts: list[Annotated]) -> Iterator[str]:
+    """Doccano draws spans in the browser, which counts UTF-16 units."""
+    for text in texts:
+        ruler = Ruler(text.text, Convention(unit=OffsetUnit.UTF_16))
+        spans = [[ruler.offset(e.start), ruler.offset(e.end), e.label] for e in text.entities]
+        record = _task_data(text) | {"label": spans}
+        if BEYOND_BMP.search(text.text):
+            record[UNIT_KEY] = OffsetUnit.UTF_16
+        yield json.dumps(record, ensure_ascii=False) + "\n"
+
+
+def _label_studio(texts: list[Annotated], key: str) -> Iterator[str]:
+    for number, text in enumerate(texts):
+        result = [
+            {
+                "id": f"span{index}",
+                "from_name": "label",
+                "to_name": "text",
+                "type": "labels",
+                "value": {"start": a, "end": b, "text": text.text[a:b], "labels": [label]},
+            }
+            for index, (a, b, label) in enumerate(text.entities)
+        ]
+        task = {"data": _task_data(text), key: [{"result": result}]}
+        yield (",\n" if number else "[\n") + json.dumps(task, ensure_ascii=False)
+    yield "\n]\n"
+
+
+def _task_data(text: Annotated) -> dict[str, Any]:
+    """Both tools hand extra fields back, so the patient survives correction."""
+    return {"text": text.text} | ({"patient_id": text.patient} if text.patient else {})

@@ -1,0 +1,133 @@
+"""From the paths that a user names to placed texts, with an account of all that was read."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ..errors import MednerError
+from . import offsets
+from .copies import find_copies
+from .options import Format, Reading
+from .readers import Batch, is_paperwork, pairs, read_files
+from .records import Annotated, LeftOut, Place, Record
+from .report import Finding, Report, first_of
+from .sources import open_file, paths_under
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_SPACY_MAX_LENGTH = 1_000_000
+
+
+@dataclass
+class Corpus:
+    by_source: dict[Path, list[Annotated]] = field(default_factory=dict)
+    report: Report = field(default_factory=Report)
+    inputs: set[Path] = field(default_factory=set)
+
+    @property
+    def texts(self) -> list[Annotated]:
+        return [text for texts in self.by_source.values() for text in texts]
+
+    def protect_inputs(self, outputs: Iterable[Path]) -> None:
+        for output in outputs:
+            if output.is_dir():
+                raise MednerError(f"{output}: a folder stands where this file should go.")
+            if output.exists() and any(map(output.samefile, self.inputs)):
+                raise MednerError(f"{output}: this is one of the inputs. Choose another output.")
+
+
+def load(sources: Sequence[Path], reading: Reading | None = None) -> Corpus:
+    """Read files, folders and zips. Raises if one is broken, or too many spans are misplaced."""
+    reading = reading or Reading()
+    corpus = Corpus()
+    listing = cache(_listing)
+    taken: set[Path] = set()
+    for source in sources:
+        found = paths_under(source)
+        if not source.is_dir():
+            beside = listing(source.parent)
+            found += [beside[key] for key in pairs.partner_keys(source.name) if key in beside]
+        paths = [path for path in found if path.absolute() not in taken]
+        taken.update(path.absolute() for path in paths)
+        if paths or not found:
+            batches = _read_source(source, paths, reading, corpus, len(sources) > 1)
+            corpus.by_source[source] = [
+                text for batch in batches for text in _place_batch(batch, reading, corpus.report)
+            ]
+    _judge(corpus, reading)
+    return corpus
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    return {pairs.name_key(path.name): path for path in folder.iterdir()}
+
+
+def _read_source(
+    source: Path, paths: list[Path], reading: Reading, corpus: Corpus, among_others: bool
+) -> list[Batch]:
+    files = [file for path in paths for file in open_file(path, reading.encoding)]
+    outcomes = list(read_files(files, reading.format))
+    batches = [outcome for outcome in outcomes if isinstance(outcome, Batch)]
+    strays = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
+    if not batches and not (among_others and is_paperwork(source.name)):
+        raise MednerError(
+            f"{source}: no annotation found.{first_of(strays)}\n"
+            f"The formats that can be read: {', '.join(Format)}."
+        )
+    copies = find_copies(batches)
+    corpus.report.ignored += strays
+    corpus.report.ignored += [
+        Finding(Place(name), f"its records are read from {original}")
+        for name, original in copies.items()
+    ]
+    # A DocBin that repeats the files beside it is an earlier output, and may be replaced.
+    earlier = {b.file.name for b in batches if b.format is Format.DOCBIN and b.file.name in copies}
+    corpus.inputs.update(path for path in paths if path.as_posix() not in earlier)
+    return [batch for batch in batches if batch.file.name not in copies]
+
+
+def _place_batch(batch: Batch, reading: Reading, report: Report) -> list[Annotated]:
+    records = []
+    for record in batch.records:
+        if reading.texts_only and record.left_out is not LeftOut.SUPERSEDED:
+            record = Record(record.place, record.text, patient=record.patient)
+        if record.left_out:
+            report.left_out.append(Finding(record.place, record.left_out))
+            continue
+        report.notes += [f"{record.place}: {note}" for note in _vet(record)]
+        records.append(record)
+    convention = offsets.settle(records, reading.unit)
+    report.files_read[f"{batch.format} ({convention})".removesuffix(" ()")] += 1
+    return [offsets.place(record, convention, report) for record in records]
+
+
+def _vet(record: Record) -> list[str]:
+    """Make a record fit for a Doc, and say what a user should know of it."""
+    notes = [record.note] if record.note else []
+    record.text, halves = _LONE_SURROGATE.subn("\ufffd", record.text)
+    if halves:
+        notes.append("half an emoji (a lone surrogate) was replaced by U+FFFD")
+        record.claims = [
+            claim._replace(mention=_LONE_SURROGATE.sub("\ufffd", claim.mention or ""))
+            for claim in record.claims
+        ]
+    names = {claim.label for claim in record.claims} | {record.patient or ""}
+    if _LONE_SURROGATE.search("".join(names)):
+        raise record.place.error("a label or a patient id holds half an emoji (a lone surrogate).")
+    if len(record.text) > _SPACY_MAX_LENGTH:
+        notes.append(f"the text is longer than nlp.max_length ({_SPACY_MAX_LENGTH:,} characters)")
+    return notes
+
+
+def _judge(corpus: Corpus, reading: Reading) -> None:
+    report = corpus.report
+    if not corpus.texts:
+        raise MednerError(f"No annotated record found.{first_of(report.left_out + report.ignored)}")
+    if 100 * len(report.set_aside) > reading.max_set_aside * report.read:
+        raise MednerError(
+            f"{len(report.set_aside):,} of {report.read:,} spans cannot be placed, which is more "
+            f"than the {reading.max_set_aside:g}% allowed:{first_of(report.set_aside)}\n"
+            "Were the texts changed after annotation? `medner check` lists every such span, "
+            "and --max-set-aside sets the limit."
+        )

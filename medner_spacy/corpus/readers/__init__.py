@@ -1,0 +1,132 @@
+"""One small reader a format. Content decides which, since real files have misleading suffixes."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import MednerError
+from ..options import Format
+from ..records import LeftOut, Place, Record
+from ..report import Finding
+from ..sources import SourceFile
+from . import columns, diakg, docbin, label_studio, objects, pairs, prodigy, span_lists
+
+_OWN_READERS = {Format.DIAKG: diakg, Format.LABEL_STUDIO: label_studio, Format.PRODIGY: prodigy}
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|notice|changelog)([-_]\w+)?(\.txt)?"
+    r"|.*\.(licen[cs]e|md|rst|conf|cfg|ini|toml|ya?ml|py|ipynb|sh|js|html?|xml|log|bak)",
+    re.IGNORECASE,
+)
+_TEXT_SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".bmes", ".conll", ".iob"}
+_OTHER_KINDS = {
+    (
+        b"PK",
+        b"\xd0\xcf\x11\xe0",
+    ): "an office document; save a sheet as .xlsx or CSV to have it read",
+    (b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b"): "an archive other than a zip; unpack it first",
+}
+
+
+class Batch(NamedTuple):
+    """The records of one file or pair, which share an offset convention."""
+
+    file: SourceFile
+    format: Format
+    records: list[Record]
+    is_table: bool = False
+
+
+def read_files(files: list[SourceFile], forced: Format | None) -> Iterator[Batch | Finding]:
+    """Yield, in the files' order, each batch, and a finding for each file that holds none."""
+    paired = _pair_up(files) if forced is None or forced in pairs.ENDINGS else {}
+    annotations = {annotation for _, annotation in paired.values()}
+    for file in files:
+        if file in paired:
+            kind, annotation = paired[file]
+            yield Batch(annotation, kind, [pairs.read(forced or kind, file, annotation)])
+            annotation.forget()
+        elif file not in annotations:
+            outcome = _read_alone(file, forced, among_others=len(files) > 1)
+            yield Finding(Place(file.name), outcome) if isinstance(outcome, str) else outcome
+        file.forget()
+
+
+def is_paperwork(name: str) -> bool:
+    return _PAPERWORK.fullmatch(name) is not None
+
+
+def _pair_up(files: list[SourceFile]) -> dict[SourceFile, tuple[Format, SourceFile]]:
+    """The layout and the annotation file of each text file that has one."""
+    exact = {file.name: file for file in files}
+    loose = {pairs.name_key(file.name): file for file in files}
+    paired = {}
+    for kind, (text_ending, annotation_ending) in pairs.ENDINGS.items():
+        for file in files:
+            if file.name.lower().endswith(text_ending):
+                name = file.name[: -len(text_ending)] + annotation_ending
+                if annotation := exact.get(name) or loose.get(pairs.name_key(name)):
+                    paired[file] = kind, annotation
+    return paired
+
+
+def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> Batch | str:
+    """A batch, or why the file holds none. A file of a known format that is broken raises."""
+    if among_others and is_paperwork(file.basename):
+        return "by its name, not a corpus file"
+    if forced is Format.DOCBIN or (forced is None and docbin.recognises(file.data)):
+        return Batch(file, Format.DOCBIN, list(docbin.read(file.data, file.name)))
+    for magic, reason in _OTHER_KINDS.items():
+        if file.data.startswith(magic) and b"\0" in file.data[:1000]:
+            return reason
+    suffix = Path(file.name).suffix.lower()
+    try:
+        text = file.text
+    except MednerError:
+        if among_others and suffix not in _TEXT_SUFFIXES and b"\0" in file.data:
+            return "not a text file"
+        raise
+    if file.name.lower().endswith(pairs.ENDINGS[Format.CCKS][0]):
+        return Batch(
+            file, Format.CCKS, [Record(Place(file.name), text, left_out=LeftOut.NOT_ANNOTATED)]
+        )
+    if not text.strip():
+        return "empty"
+    if suffix == ".spacy":
+        return Batch(file, Format.DOCBIN, list(docbin.read(file.data, file.name)))
+    if (suffix == ".ann" or pairs.is_annotation(text)) and not columns.recognises(text):
+        raise Place(file.name).error(
+            "the text of these spans is missing. X.ann needs X.txt beside it, "
+            "and a CCKS file X.txt needs X.txtoriginal.txt."
+        )
+    if forced in pairs.ENDINGS:
+        return f"not one of a {forced} pair"
+    return _read_text(file, forced)
+
+
+def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
+    text = file.text
+    if forced is Format.COLUMNS or (forced is None and columns.recognises(text)):
+        return Batch(file, Format.COLUMNS, list(columns.read(text, file.name)))
+    if is_table := objects.is_table(text) and not objects.starts_as_json(text):
+        entries = objects.table_entries(text, file.name)
+    elif forced or objects.is_json(text):
+        entries = objects.json_entries(text, file.name)
+    else:
+        return "not in a known annotation format"
+    kind = forced or _format_of(entries)
+    if kind is None:
+        return "no record in it has a text" if entries else "it has no records"
+    return Batch(file, kind, list(_OWN_READERS.get(kind, span_lists).read(entries)), is_table)
+
+
+def _format_of(entries: list[objects.Entry]) -> Format | None:
+    for kind, reader in _OWN_READERS.items():
+        if any(map(reader.recognises, entries)):
+            return kind
+    for entry in entries:
+        if isinstance(objects.first(entry.fields, objects.TEXT_KEYS), str) or any(
+            "start" in str(span) for span in span_lists.listed_spans(entry)
+        ):
+            return span_lists.format_of(entries)
+    return None

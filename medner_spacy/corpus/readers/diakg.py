@@ -1,0 +1,25 @@
+"""DiaKG: paragraphs of sentences, with offsets within each sentence. One record a sentence."""
+
+from collections.abc import Iterator
+
+from ..records import Record
+from . import span_lists
+from .objects import Entry, objects_in
+
+
+def recognises(entry: Entry) -> bool:
+    match entry.fields:
+        case {"paragraphs": [{"sentences": _}, *_]}:
+            return True
+    return False
+
+
+def read(entries: list[Entry]) -> Iterator[Record]:
+    for place, document in entries:
+        sentences = (
+            sentence
+            for paragraph in objects_in(document, "paragraphs", place)
+            for sentence in objects_in(paragraph, "sentences", place)
+        )
+        for number, sentence in enumerate(sentences, 1):
+            yield span_lists.record_of(Entry(place._replace(record=number), sentence))

@@ -1,0 +1,76 @@
+"""What a file claims (`Record`), and what is left once its offsets are proved (`Annotated`)."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from ..annotation import Entity
+from ..errors import MednerError
+from .options import OffsetUnit
+
+Stretch = tuple[int, int]
+
+
+class Place(NamedTuple):
+    file: str
+    line: int = 0
+    # A DocBin has no lines, and minified JSON has all its records on one.
+    record: int = 0
+
+    def __str__(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        record = f", record {self.record}" if self.record else ""
+        return f"{self.file}{line}{record}"
+
+    def error(self, problem: str) -> MednerError:
+        return MednerError(f"{self}: {problem}")
+
+
+class Claim(NamedTuple):
+    """A span as its file gives it, in a convention not yet known."""
+
+    start: int
+    end: int | None  # None where the mention's length gives the end
+    label: str
+    mention: str | None = None
+    line: int = 0  # where it is not the record's line
+    gaps: tuple[Stretch, ...] = ()  # between the fragments of a brat span
+    repair: str = ""  # what the reader had to put right
+
+
+class LeftOut(StrEnum):
+    NOT_ANNOTATED = "not annotated"
+    ONLY_PREDICTED = "it has predictions and no annotation"
+    SKIPPED = "skipped by the annotator"
+    REJECTED = "rejected by the annotator"
+    SUPERSEDED = "the task has a later or a ground-truth annotation"
+
+
+@dataclass(slots=True)
+class Record:
+    place: Place
+    text: str
+    claims: list[Claim] = field(default_factory=list)
+    patient: str | None = None
+    left_out: LeftOut | None = None
+    unit: OffsetUnit | None = None  # where the format leaves no doubt
+    unknown: list[Stretch] = field(default_factory=list)
+    marked: frozenset[str] | None = None
+    note: str = ""
+
+
+@dataclass(slots=True)
+class Annotated:
+    """A text with sorted entities in code points. An entity overrules an unknown stretch."""
+
+    place: Place
+    text: str
+    entities: list[Entity]
+    unknown: list[Stretch] = field(default_factory=list)
+    marked: frozenset[str] | None = None
+    patient: str | None = None
+
+
+def without_spaces(text: str) -> str:
+    """The form in which two texts count as the same: formats differ in the spaces they keep."""
+    return "".join(text.split())

@@ -1,0 +1,64 @@
+"""The account of a conversion: spans read = kept + repaired + set aside."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .records import Place
+
+
+class Finding(NamedTuple):
+    place: Place
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+@dataclass
+class Report:
+    kept: int = 0
+    repaired: list[Finding] = field(default_factory=list)
+    set_aside: list[Finding] = field(default_factory=list)
+    left_out: list[Finding] = field(default_factory=list)  # records
+    ignored: list[Finding] = field(default_factory=list)  # files
+    notes: list[str] = field(default_factory=list)
+    files_read: Counter[str] = field(default_factory=Counter)  # by format and convention
+    written: list[str] = field(default_factory=list)
+
+    @property
+    def read(self) -> int:
+        return self.kept + len(self.repaired) + len(self.set_aside)
+
+    def lines(self) -> list[str]:
+        """Every finding, then the totals, which thus stay in sight after a long list."""
+        lines = [
+            *(f"Ignored {finding}" for finding in self.ignored),
+            *(f"Left out {finding}" for finding in self.left_out),
+            *(f"Repaired {finding}" for finding in self.repaired),
+            *(f"Set aside {finding}" for finding in self.set_aside),
+            *(f"Note: {note}" for note in self.notes),
+            *(f"Read {counted(n, 'file')} as {kind}" for kind, n in self.files_read.items()),
+            f"Spans: {self.read:,} read = {self.kept:,} kept + {len(self.repaired):,} repaired"
+            f" + {len(self.set_aside):,} set aside",
+        ]
+        if self.left_out:
+            lines.append(f"Records left out: {len(self.left_out):,}")
+        return lines + [f"Wrote {output}" for output in self.written]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(value: object, width: int = 40) -> str:
+    """A user's value for a message: short, on one line, with control characters escaped."""
+    shown = repr(value)
+    return shown if len(shown) <= width else f"{shown[:width]}…"
+
+
+def first_of(findings: Iterable[Finding], limit: int = 10) -> str:
+    lines = [f"\n  {finding}" for finding in findings]
+    rest = f"\n  and {len(lines) - limit:,} more" if len(lines) > limit else ""
+    return "".join(lines[:limit]) + rest
