@@ -22,11 +22,12 @@ csv.field_size_limit(2**31 - 1)
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text without a byte-order mark, its line ends as they are. `name` is for errors."""
     if encoding is None:
-        match = charset_normalizer.from_bytes(
+        matches = charset_normalizer.from_bytes(
             data, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0
-        ).best()
-        if match is not None:
-            return str(match).removeprefix(BOM)
+        )
+        if matches:
+            # Not `best()`, which takes some short UTF-8 texts for GB18030.
+            return str(min(matches, key=lambda match: match.encoding != "utf_8")).removeprefix(BOM)
     try:
         return data.decode(encoding or "utf-8").removeprefix(BOM)
     except UnicodeDecodeError as error:
@@ -45,7 +46,11 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def csv_rows(text: str, name: str = "CSV") -> Iterator[tuple[int, list[str]]]:
     """Yield each row that is not blank, with the line it starts on. `name` is for errors."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text), strict=True)
+    separator = _separator(text)
+    wide_rows = [row for row in _sample(text, separator) if len(row) > 1]
+    padded = bool(wide_rows) and all(cell.startswith(" ") for cell in wide_rows[0][1:])
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=padded, strict=True)
     line = 1
     try:
         for row in reader:
@@ -56,12 +61,17 @@ def csv_rows(text: str, name: str = "CSV") -> Iterator[tuple[int, list[str]]]:
         raise MednerError(f"{name}, line {line}: a quoted cell is broken ({error}).") from None
 
 
+def _sample(text: str, separator: str, skip_spaces: bool = False) -> list[list[str]]:
+    stream = io.StringIO(text, newline="")
+    rows = csv.reader(stream, delimiter=separator, skipinitialspace=skip_spaces)
+    return list(islice(filter(any, rows), _SAMPLE_ROWS))
+
+
 def _separator(text: str) -> str:
     """The separator that gives the most rows one and the same number of cells."""
 
     def agreement(separator: str) -> float:
-        rows = filter(any, csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-        widths = [len(row) for row in islice(rows, _SAMPLE_ROWS)]
+        widths = [len(row) for row in _sample(text, separator, skip_spaces=True)]
         counts = Counter(width for width in widths if width > 1)
         share = max(counts.values(), default=0) / max(len(widths), 1)
         # A semicolon or bar in a few rows is punctuation in a file of one column.

@@ -15,8 +15,9 @@ from . import labels
 from .loading import load
 from .offsets import BEYOND_BMP, Convention, Ruler
 from .options import ExportFormat, OffsetUnit, Reading
-from .readers import columns
+from .readers.column_rows import ESCAPES
 from .readers.span_lists import UNIT_KEY
+from .readers.tags import OUTSIDE, UNKNOWN
 from .records import Annotated
 from .report import Report, counted, quoted
 
@@ -95,16 +96,16 @@ def _losses(texts: list[Annotated], to: ExportFormat) -> Iterator[str]:
 
 
 def _columns(text: Annotated, roles: str) -> str:
-    tags = [columns.OUTSIDE] * len(text.text)
+    tags = [OUTSIDE] * len(text.text)
     for start, end in text.unknown:
-        tags[start:end] = [columns.UNKNOWN] * (end - start)
+        tags[start:end] = [UNKNOWN] * (end - start)
     for start, end, label in longest_first(text.entities)[0]:
-        if not columns.ESCAPES.keys().isdisjoint(label):
+        if not ESCAPES.keys().isdisjoint(label):
             raise text.place.error(f"tag columns cannot hold the label {quoted(label)}.")
         first, inner, last, alone = (f"{role}-{label}" for role in roles)
         length = end - start
         tags[start:end] = [first, *[inner] * (length - 2), last] if length > 1 else [alone]
-    tokens = (columns.ESCAPES.get(character, character) for character in text.text)
+    tokens = (ESCAPES.get(character, character) for character in text.text)
     return "".join(f"{token}\t{tag}\n" for token, tag in zip(tokens, tags, strict=True)) + "\n"
 
 

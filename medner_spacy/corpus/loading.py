@@ -52,9 +52,11 @@ def load(sources: Sequence[Path], reading: Reading | None = None) -> Corpus:
         taken.update(path.absolute() for path in paths)
         if paths or not found:
             batches = _read_source(source, paths, reading, corpus, len(sources) > 1)
-            corpus.by_source[source] = [
-                text for batch in batches for text in _place_batch(batch, reading, corpus.report)
-            ]
+            # Pairs that are named one by one, as by `*.ann`, are one source: their folder.
+            is_pair = len(found) > 1 and not source.is_dir()
+            for batch in batches:
+                placed = corpus.by_source.setdefault(source.parent if is_pair else source, [])
+                placed += _place_batch(batch, reading, corpus.report)
     _judge(corpus, reading)
     return corpus
 
@@ -124,6 +126,8 @@ def _judge(corpus: Corpus, reading: Reading) -> None:
     report = corpus.report
     if not corpus.texts:
         raise MednerError(f"No annotated record found.{first_of(report.left_out + report.ignored)}")
+    if not report.read and not reading.texts_only:
+        report.notes.append("no record has a span, so all are taken for texts without entities")
     if 100 * len(report.set_aside) > reading.max_set_aside * report.read:
         raise MednerError(
             f"{len(report.set_aside):,} of {report.read:,} spans cannot be placed, which is more "

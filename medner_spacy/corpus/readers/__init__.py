@@ -18,12 +18,13 @@ _PAPERWORK = re.compile(
     r"|.*\.(licen[cs]e|md|rst|conf|cfg|ini|toml|ya?ml|py|ipynb|sh|js|html?|xml|log|bak)",
     re.IGNORECASE,
 )
-_TEXT_SUFFIXES = {".txt", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".bmes", ".conll", ".iob"}
+_DATA_SUFFIXES = {".txt", ".ann", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".conll", ".spacy"}
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]|%PDF")
 _OTHER_KINDS = {
     (
         b"PK",
         b"\xd0\xcf\x11\xe0",
-    ): "an office document; save a sheet as .xlsx or CSV to have it read",
+    ): "an office document; sheets are read from .xlsx or CSV",
     (b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b"): "an archive other than a zip; unpack it first",
 }
 
@@ -74,16 +75,16 @@ def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> 
     """A batch, or why the file holds none. A file of a known format that is broken raises."""
     if among_others and is_paperwork(file.basename):
         return "by its name, not a corpus file"
-    if forced is Format.DOCBIN or (forced is None and docbin.recognises(file.data)):
+    suffix = Path(file.name).suffix.lower()
+    if forced is Format.DOCBIN or docbin.recognises(file.data):
         return Batch(file, Format.DOCBIN, list(docbin.read(file.data, file.name)))
     for magic, reason in _OTHER_KINDS.items():
-        if file.data.startswith(magic) and b"\0" in file.data[:1000]:
+        if file.data.startswith(magic):
             return reason
-    suffix = Path(file.name).suffix.lower()
     try:
         text = file.text
     except MednerError:
-        if among_others and suffix not in _TEXT_SUFFIXES and b"\0" in file.data:
+        if among_others and suffix not in _DATA_SUFFIXES and _CONTROL_BYTE.search(file.data):
             return "not a text file"
         raise
     if file.name.lower().endswith(pairs.ENDINGS[Format.CCKS][0]):
@@ -92,26 +93,25 @@ def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> 
         )
     if not text.strip():
         return "empty"
-    if suffix == ".spacy":
-        return Batch(file, Format.DOCBIN, list(docbin.read(file.data, file.name)))
-    if (suffix == ".ann" or pairs.is_annotation(text)) and not columns.recognises(text):
-        raise Place(file.name).error(
+    return _read_text(file, forced)
+
+
+def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
+    text, name = file.text, file.name
+    is_json = objects.is_json(text)
+    if forced is Format.COLUMNS or (forced is None and not is_json and columns.recognises(text)):
+        return Batch(file, Format.COLUMNS, list(columns.read(text, name)))
+    if not is_json and (name.lower().endswith(".ann") or pairs.is_annotation(text)):
+        raise Place(name).error(
             "the text of these spans is missing. X.ann needs X.txt beside it, "
             "and a CCKS file X.txt needs X.txtoriginal.txt."
         )
     if forced in pairs.ENDINGS:
         return f"not one of a {forced} pair"
-    return _read_text(file, forced)
-
-
-def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
-    text = file.text
-    if forced is Format.COLUMNS or (forced is None and columns.recognises(text)):
-        return Batch(file, Format.COLUMNS, list(columns.read(text, file.name)))
-    if is_table := objects.is_table(text) and not objects.starts_as_json(text):
-        entries = objects.table_entries(text, file.name)
-    elif forced or objects.is_json(text):
-        entries = objects.json_entries(text, file.name)
+    if is_table := not is_json and objects.is_table(text):
+        entries = objects.table_entries(text, name)
+    elif forced or is_json or objects.has_json_lines(text):
+        entries = objects.json_entries(text, name)
     else:
         return "not in a known annotation format"
     kind = forced or _format_of(entries)

@@ -49,9 +49,13 @@ def _task(entry: Entry) -> Record:
 
 def _rows(entries: list[Entry]) -> Iterator[Record]:
     has_ids = any(entry.fields.get("annotation_id") not in (None, "") for entry in entries)
+    span_keys = {key for _, row in entries for key in row if _regions_of_row({key: row[key]})}
     records = []
     for entry in entries:
         place, row = entry
+        for key in span_keys:
+            if not all(map(_is_region, objects_in(row, key, place))):
+                raise place.error(f'a span under "{key}" lacks its start or its labels.')
         claims = _claims(_regions_of_row(row), place)
         record = Record(place, _text(row, place), claims, entry.patient())
         if _skipped(row):

@@ -15,7 +15,8 @@ TEXT_KEYS = ("text", "originaltext", "data", "content", "sentence", "文本")
 SPAN_LIST_KEYS = ("entities", "mention_data", "spans", "label", "labels", "annotations", "ents")
 _PATIENT_KEYS = ("patient_id", "patientid", "patient")
 
-_JSON_START = re.compile(rf'^[ \t{BOM}]*(\{{\s*["}}]|\[\s*(\{{|\[\s*"|\]\s*\Z))', re.MULTILINE)
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*"|\]\s*\Z))')
+_JSON_LINE = re.compile(r'^[ \t]*\{ *"\w+" *:', re.MULTILINE)
 _BETWEEN_VALUES = re.compile(rf"[\s,{BOM}\x1a]*")
 _SPAN_LIST_CELL = re.compile(r"\s*\[\s*([\[{(]|\]\s*$)")
 _HEAD_CHARS = 65_536
@@ -66,13 +67,13 @@ def _lower_keys(fields: dict[Any, Any]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_hook=_lower_keys, strict=False)
 
 
-def starts_as_json(text: str) -> bool:
-    return _JSON_START.match(text[:_HEAD_CHARS].lstrip()) is not None
-
-
 def is_json(text: str) -> bool:
+    return _JSON_START.match(text) is not None
+
+
+def has_json_lines(text: str) -> bool:
     """Looks past the first line, so that a file which lost its head is named as broken."""
-    return _JSON_START.search(text[:_HEAD_CHARS]) is not None
+    return _JSON_LINE.search(text, 0, _HEAD_CHARS) is not None
 
 
 def json_entries(text: str, name: str) -> list[Entry]:
@@ -114,9 +115,9 @@ def _unwrapped(place: Place, value: Any) -> list[Entry]:
     match value:
         case [str(text), dict(fields)]:  # spaCy's old training tuples
             return [Entry(place, {**fields, "text": text})]
-        case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner} if (
-            "text" not in value
-        ):
+        case {"text": _}:
+            return [Entry(place, value)]
+        case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner}:
             items = enumerate(inner, 1)
             return [e for n, item in items for e in _unwrapped(place._replace(record=n), item)]
         case dict():
@@ -155,7 +156,7 @@ def table_entries(text: str, name: str) -> list[Entry]:
 def _cell(place: Place, key: str, cell: str) -> Any:
     """A list of spans, written as JSON or as Python prints it, or else the cell's text."""
     if key in TEXT_KEYS or not _SPAN_LIST_CELL.match(cell):
-        return cell
+        return cell if key in TEXT_KEYS or cell.strip() else ""
     try:
         return _DECODER.decode(cell)
     except (ValueError, RecursionError):

@@ -14,6 +14,7 @@ from .lines import lines_of, unquoted
 ENDINGS = {Format.CCKS: (".txtoriginal.txt", ".txt"), Format.BRAT: (".txt", ".ann")}
 
 _NUMBER = r"-?\d{1,12}"
+_TAIL = r'(?:\.0+)?"?'  # as spreadsheets write a whole number
 _BRAT_SPAN = re.compile(
     rf"T\w*\s+(?P<label>\S+)\s+(?P<fragments>{_NUMBER}\s+{_NUMBER}(?: *; *\d{{1,12}} +\d{{1,12}})*)"
     r"(?:\s(?P<mention>.*))?"
@@ -21,7 +22,8 @@ _BRAT_SPAN = re.compile(
 _BRAT_OTHER = re.compile(r"([REAMN#]\d+|\*)\s")
 _CCKS_SPANS = [
     re.compile(
-        rf'(?P<mention>.*?){sep}"?(?P<start>{_NUMBER})"?{sep}"?(?P<end>{_NUMBER})"?{sep}'
+        rf'(?P<mention>.*?){sep}"?(?P<start>{_NUMBER}){_TAIL}{sep}"?(?P<end>{_NUMBER}){_TAIL}'
+        rf"{sep}"
         r"(?P<label>(?!\d+\s)[^\t]+)"
     )
     for sep in (r"\t", r"(?<!\s)\s++", ", *", "; *")
@@ -50,9 +52,14 @@ def is_annotation(text: str) -> bool:
 
 def read(kind: Format, text: SourceFile, annotation: SourceFile) -> Record:
     claims = _brat_claims(annotation) if kind is Format.BRAT else _ccks_claims(annotation)
-    # 病史特点-12 and 出院情况-12 are sections on one patient.
-    patient = "-".join(str(int(number)) for number in re.findall(r"\d+", annotation.basename))
-    return Record(Place(annotation.name), text.text, claims, patient or None)
+    return Record(Place(annotation.name), text.text, claims, _patient(annotation.basename))
+
+
+def _patient(name: str) -> str | None:
+    """病史特点-12 and 出院情况-12 are sections on one patient. A bare 12 only counts files."""
+    stem = name.rpartition(".")[0]
+    numbers = "-".join(digits.lstrip("0") or "0" for digits in re.findall(r"\d+", stem))
+    return numbers if numbers and any(map(str.isalpha, stem)) else None
 
 
 def _brat_claims(file: SourceFile) -> list[Claim]:

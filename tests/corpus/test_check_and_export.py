@@ -1,0 +1,92 @@
+import json
+
+import pytest
+import spacy
+from typer.testing import CliRunner
+
+from medner_spacy.cli.corpus import app
+from medner_spacy.corpus.exporting import export
+from medner_spacy.corpus.loading import load
+from medner_spacy.corpus.options import ExportFormat
+from medner_spacy.errors import MednerError
+from tests.corpus import writers
+from tests.corpus.writers import contents, jsonl, random_corpus, save, written
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).output
+
+
+def test_check(tmp_path):
+    train = [
+        {"text": "左肺腺癌", "label": [[0, 4, "Disease"], [0, 2, "BODY"]], "patient_id": 7},
+        {"text": "头痛三天", "label": [[0, 2, "症状和体征"], [2, 40, "BODY"]]},
+    ]
+    test = [
+        {"text": "头痛 三天", "label": [[0, 2, "症状体征"]]},
+        {"text": "胃炎", "label": [[0, 2, "disease"]], "meta": {"patient_id": "7"}},
+    ]
+    save(tmp_path, {"train.jsonl": jsonl(train), "test.jsonl": jsonl(test)})
+    output = run("check", tmp_path)
+    rows = [line.split() for line in output.splitlines()]
+    assert [str(tmp_path / "train"), "2", "8", "4", "4", "0", "1", "1"] in rows
+    assert ["Disease", "0", "1", "4", "4"] in rows
+    for finding in [
+        "6 read = 5 kept + 0 repaired + 1 set aside",
+        "Labels that the training data lacks: 2",
+        "Texts in more than one split: 1",
+        "Patients in more than one split: 1",
+        "'症状体征' (1) and '症状和体征' (1)",
+        "'disease' (1) and 'Disease' (1)",
+        "'头痛': 症状体征 1, 症状和体征 1",
+    ]:
+        assert finding in output
+
+
+def test_a_clean_corpus_has_no_findings(tmp_path):
+    save(tmp_path, written(writers.brat, random_corpus(2, nested=False)))
+    assert run("check", tmp_path).count(": none") == 5
+
+
+@pytest.mark.parametrize("to", ExportFormat)
+def test_an_export_reads_back_with_no_option(to, tmp_path):
+    nested = to in (ExportFormat.DOCCANO, ExportFormat.LABEL_STUDIO)
+    for seed in range(15):
+        corpus = [("\ufeff头", [(1, 2, "S")]), *random_corpus(seed, nested=nested)]
+        export([save(tmp_path / "in", written(writers.cmeee, corpus))], tmp_path / "out", to=to)
+        assert contents(tmp_path / "out") == corpus
+
+
+def test_tag_columns_say_what_they_cannot_hold(tmp_path):
+    spans = [[0, 3, "D"], [0, 1, "B"], [4, 9, "T"]]
+    save(tmp_path, {"a.jsonl": jsonl([{"text": "肺腺癌\n术", "label": spans}])})
+    output = run("export", tmp_path, "-o", tmp_path / "a.bmes", "--max-set-aside", 50)
+    assert (tmp_path / "a.bmes").read_text(
+        "utf-8"
+    ) == "肺\tB-D\n腺\tM-D\n癌\tE-D\n\\n\tO\n术\t-\n\n"
+    assert "leaves out 1 shorter span" in output
+    with pytest.raises(MednerError, match="one of the inputs"):
+        run("export", tmp_path / "a.bmes", "-o", tmp_path / "a.bmes")
+    with pytest.raises(MednerError, match="--to"):
+        run("export", tmp_path / "a.bmes", "-o", tmp_path / "a.xyz")
+
+
+def test_predictions_go_out_for_correction_and_are_not_gold(tmp_path):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "SYMPTOM", "pattern": "低热"}])
+    nlp.to_disk(tmp_path / "model")
+    records = [{"text": "😷低热", "patient": "p1"}, {"text": "头痛", "label": [[0, 2, "OLD"]]}]
+    source = save(tmp_path, {"a.jsonl": jsonl(records)}) / "a.jsonl"
+    for name in ("out.json", "out.jsonl"):
+        run("export", source, "-o", tmp_path / name, "--model", tmp_path / "model")
+
+    first = json.loads((tmp_path / "out.jsonl").read_bytes().splitlines()[0])
+    assert first["label"] == [[2, 4, "SYMPTOM"]]
+    with pytest.raises(MednerError, match="predictions and no annotation"):
+        load([tmp_path / "out.json"])
+    tasks = json.loads((tmp_path / "out.json").read_bytes())
+    save(
+        tmp_path, {"done.json": json.dumps([t | {"annotations": t["predictions"]} for t in tasks])}
+    )
+    texts = load([tmp_path / "done.json"]).texts
+    assert [(t.entities, t.patient) for t in texts] == [([(1, 3, "SYMPTOM")], "p1"), ([], None)]
