@@ -1,7 +1,8 @@
 """Placed texts as Docs, and Docs as a DocBin."""
 
 import struct
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,16 @@ from spacy.vocab import Vocab
 from srsly.msgpack import Packer
 
 from ..annotation import SPANS_KEY, Gold, longest_first
+from ..errors import MednerError
 from .records import Annotated
 
+# A field of a DocBin holds less than 4 GiB, and a token takes 24 bytes.
+MAX_CHARACTERS = 170_000_000
 # Kept with the spans, so that a DocBin can be split later.
 _PATIENT = "patient"
 # How spaCy stores a span: id, knowledge-base id, label, token bounds, character bounds.
 _STORED_SPAN = struct.Struct(">QQQllll")
+_BYTES_HEADER, _BYTES_FOLLOW = struct.Struct(">BI"), 0xC6  # MessagePack's "bin 32"
 
 
 def to_doc(text: Annotated, vocab: Vocab) -> Doc:
@@ -33,25 +38,48 @@ def patient_of(doc: Doc) -> str | None:
     return doc.spans[SPANS_KEY].attrs.get(_PATIENT) if SPANS_KEY in doc.spans else None
 
 
-def write_docbin(texts: Iterable[Annotated], path: Path) -> None:
-    """Fills the DocBin as `DocBin.add` does, without what takes most of its time.
+def write_docbin(texts: Sequence[Annotated], path: Path) -> None:
+    """Write what `DocBin.to_disk` would, a Doc at a time.
 
-    That is nine string look-ups for each token, and a search of entry points for each packing.
+    DocBin itself looks up nine strings for each token, searches the installed entry points twice
+    for each Doc, and holds five copies of the tokens while it saves.
     """
+    if (characters := sum(len(text.text) for text in texts)) > MAX_CHARACTERS:
+        raise MednerError(
+            f"{path.name} would hold {characters:,} characters, past the limit of "
+            f"{MAX_CHARACTERS:,} for one DocBin. Convert the sources in parts."
+        )
+    compressor = zlib.compressobj(level=1)
+    with path.open("wb") as stream:
+        stream.writelines(map(compressor.compress, _message(texts, characters)))
+        stream.write(compressor.flush())
+
+
+def _message(texts: Sequence[Annotated], characters: int) -> Iterator[bytes]:
+    """The pieces of a DocBin's MessagePack map."""
     vocab = Vocab()
-    doc_bin = DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
-    pack = Packer(use_bin_type=True).pack
+    header = DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
+    packer = Packer(use_bin_type=True)
+    strings: set[str] = set()
+    span_groups: list[bytes] = []
+    rest = {
+        "version": header.version,
+        "attrs": header.attrs,
+        "spaces": bytes(characters),
+        "lengths": np.array([len(text.text) for text in texts], dtype="int32").tobytes(),
+        "cats": [{}] * len(texts),
+        "flags": [{"has_unknown_spaces": False}] * len(texts),
+        "span_groups": span_groups,
+    }
+    yield packer.pack_map_header(len(rest) + 2) + packer.pack("tokens")
+    yield _BYTES_HEADER.pack(_BYTES_FOLLOW, characters * len(header.attrs) * 8)
     for text in texts:
         doc = to_doc(text, vocab)
+        yield doc.to_array(header.attrs).tobytes()
         labels = {label: vocab.strings[label] for _, _, label in text.entities}
-        spans = [
-            _STORED_SPAN.pack(0, 0, labels[label], a, b, a, b) for a, b, label in text.entities
-        ]
+        spans = [_STORED_SPAN.pack(0, 0, labels[name], a, b, a, b) for a, b, name in text.entities]
         group = {"name": SPANS_KEY, "attrs": doc.spans[SPANS_KEY].attrs, "spans": spans}
-        doc_bin.span_groups.append(pack({pack(group): [SPANS_KEY]}))
-        doc_bin.tokens.append(doc.to_array(doc_bin.attrs))
-        doc_bin.spaces.append(np.zeros((len(doc), 1), dtype=bool))
-        doc_bin.flags.append({"has_unknown_spaces": False})
-        doc_bin.cats.append({})
-        doc_bin.strings.update(text.text, labels)
-    doc_bin.to_disk(path)
+        span_groups.append(packer.pack({packer.pack(group): [SPANS_KEY]}))
+        strings.update(text.text, labels)
+    for key, value in (rest | {"strings": sorted(strings)}).items():
+        yield packer.pack(key) + packer.pack(value)

@@ -62,6 +62,7 @@ class Ruler:
         if convention.line_ends in _RECOUNTED:
             rules.append(_RECOUNTED[convention.line_ends])
         widths = {match.start(): n for pattern, n in rules for match in pattern.finditer(text)}
+        self._is_plain = not widths and not convention.origin and not convention.inclusive
         self._offsets: Sequence[int] | None = None
         if widths:
             self._offsets = [0, *accumulate(widths.get(i, 1) for i in range(len(text)))]
@@ -76,6 +77,8 @@ class Ruler:
         return 0 if index < 0 else index if index < self._length else self._length
 
     def bounds(self, claim: Claim) -> Stretch:
+        if self._is_plain and 0 <= claim.start < (end := claim.end or 0) <= self._length:
+            return claim.start, end  # the usual case, without the calls below
         start = self.nearest(claim.start)
         if claim.end is None:
             return start, min(start + len(claim.mention or ""), len(self.text))

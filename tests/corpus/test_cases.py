@@ -44,3 +44,15 @@ def test_example_in_the_manual(name, section, tmp_path):
     expected = [("左膝肿胀两天", [(0, 2, "BODY"), (2, 4, "SYMPTOM")])]
     assert contents(tmp_path) == contents(tmp_path, format=Format(name)) == expected
     assert [kind.split()[0] for kind in load([tmp_path]).report.files_read] == [name]
+
+
+def test_options_of_the_command(tmp_path):
+    def convert(case, *options):
+        source = Path(__file__).with_name("cases") / case / "input"
+        arguments = ["convert", str(source), "-o", str(tmp_path / "out.spacy"), *options]
+        return CliRunner().invoke(app, arguments)
+
+    assert "1 of 60 spans" in str(convert("one-bad-offset", "--strict").exception)
+    assert "line 1" in str(convert("one-bad-offset", "--format", "columns").exception)
+    convert("doccano-emoji-ambiguous", "--offset-unit", "UTF-16", "--label-map", "", "--marks", "")
+    assert spans_in(tmp_path / "out.spacy") == [("😷😷低热三天了", [(2, 4, "症状")])]

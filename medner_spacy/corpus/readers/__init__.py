@@ -21,10 +21,7 @@ _PAPERWORK = re.compile(
 _DATA_SUFFIXES = {".txt", ".ann", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".conll", ".spacy"}
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]|%PDF")
 _OTHER_KINDS = {
-    (
-        b"PK",
-        b"\xd0\xcf\x11\xe0",
-    ): "an office document; sheets are read from .xlsx or CSV",
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "an office document; save a sheet as .xlsx or CSV",
     (b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b"): "an archive other than a zip; unpack it first",
 }
 

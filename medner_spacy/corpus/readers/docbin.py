@@ -14,7 +14,7 @@ from ..records import Claim, Place, Record
 
 
 def recognises(data: bytes) -> bool:
-    return data.startswith(b"\x78\x9c")  # zlib, as spaCy calls it
+    return data.startswith((b"\x78\x01", b"\x78\x9c", b"\x78\xda"))  # zlib
 
 
 def read(data: bytes, name: str) -> Iterator[Record]:
