@@ -1,9 +1,10 @@
 """Factories that spaCy finds through entry points.
 
-Every `spacy.blank()` imports this module, so torch and Numba load only when a factory is called.
+Every `spacy.blank()` imports this module, so Numba loads only when a factory is called.
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, cast
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -11,6 +12,9 @@ from thinc.api import Model
 
 from . import confidence  # noqa: F401  (registers `span._.confidence`)
 from .tokenizer import CharTokenizer, JiebaTokenizer
+
+if TYPE_CHECKING:
+    from .component.pipe import CRFEntityRecognizer
 
 DEFAULT_MODEL = {
     "@architectures": "medner.CRFTagger.v1",
@@ -52,6 +56,12 @@ def make_ner_crf(
         fresh_rate=fresh_rate,
         crf_rate=crf_rate,
     )
+
+
+def crf_pipes(nlp: Language) -> list["CRFEntityRecognizer"]:
+    """The active components that the factory above made, whatever their names."""
+    names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "ner_crf"]
+    return [cast("CRFEntityRecognizer", nlp.get_pipe(name)) for name in names]
 
 
 def make_char_tokenizer() -> Callable[[Language], CharTokenizer]:

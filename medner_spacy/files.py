@@ -12,6 +12,12 @@ from spacy.vocab import Vocab
 from .errors import MednerError
 
 
+def shipped(folder: str) -> Path:
+    """`configs` or `assets`: inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / folder if (package / folder).is_dir() else package.with_name(folder)
+
+
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose entries move into `folder` if the block succeeds.

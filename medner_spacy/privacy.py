@@ -16,7 +16,10 @@ def without_seen_words(nlp: Language) -> Language:
     labels = [label for _, pipe in nlp.components for label in getattr(pipe, "labels", ())]
     view = copy(nlp)
     view.vocab = Vocab(strings=labels, lookups=nlp.vocab.lookups)
-    view.vocab.vectors = copy(nlp.vocab.vectors)
+    vectors = copy(nlp.vocab.vectors)
+    # A vocabulary takes over the strings of the vectors that it is given.
+    vectors.strings = view.vocab.strings
+    view.vocab.vectors = vectors
     return view
 
 

@@ -14,10 +14,9 @@ from spacy.cli.package import get_third_party_dependencies
 from spacy.language import Language
 
 from .errors import MednerError
-from .files import staged
+from .files import shipped, staged
 from .loading import load_pipeline
 from .privacy import without_seen_words
-from .training.recipes import shipped_configs
 
 LIBRARY = "medner-spacy"
 _EXTRA_OF = {"medner.TransformerEmbed": "transformers", "medner.JiebaTokenizer": "words"}
@@ -80,12 +79,14 @@ def _library_tree(root: Path) -> Path:
     """Repack the running library, which is the one that the model was checked with."""
     installed = distribution(LIBRARY)
     folder = root / "medner_spacy" / "medner_spacy"
-    sources = {folder: Path(__file__).parent, folder / "configs": shipped_configs()}
-    for target, source in sources.items():
-        ignore = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(
-            source, target, ignore=ignore, dirs_exist_ok=True, copy_function=shutil.copyfile
-        )
+    package = Path(__file__).parent
+    files = {path: path.relative_to(package) for path in package.rglob("*") if path.is_file()}
+    for path in [*shipped("configs").glob("*.cfg"), shipped("assets") / "sample.jsonl"]:
+        files[path] = Path(path.parent.name, path.name)
+    for source, relative in files.items():
+        if "__pycache__" not in relative.parts:
+            (folder / relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, folder / relative)
     metadata = installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
     entry_points = installed.read_text("entry_points.txt") or ""
     info = _describe(folder, installed.version, metadata, entry_points)

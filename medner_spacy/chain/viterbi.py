@@ -95,6 +95,6 @@ def ranked_paths(best: np.ndarray, moves: np.ndarray, n: int) -> list[np.ndarray
         flat = costs.ravel()
         cheapest = np.argpartition(flat, n)[:n] if flat.size > n else np.arange(flat.size)
         for index in cheapest[np.isfinite(flat[cheapest])].tolist():
-            change = divmod(index, n_tags)
-            heapq.heappush(queue, (regret + float(flat[index]), len(found) - 1, *change))
+            position, tag = divmod(index, n_tags)
+            heapq.heappush(queue, (regret + float(flat[index]), len(found) - 1, position, tag))
     return [path[:-1] for path in found]

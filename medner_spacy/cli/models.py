@@ -1,8 +1,9 @@
 """The commands that make models."""
 
+import re
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -29,9 +30,9 @@ def train(
 
     from ..training.run import train_model
 
-    overrides = parse_config_overrides(context.args)
-    if vectors:
-        overrides["paths.vectors"] = vectors
+    # The dashes may be left out, because a project variable cannot start with them.
+    dashed = [f"--{arg}" if re.match(r"\w+\.[\w.]+=", arg) else arg for arg in context.args]
+    overrides = parse_config_overrides(dashed)
     with show_validation_error(hint_fill=False):
         best = train_model(
             train_path,
@@ -39,6 +40,7 @@ def train(
             output,
             config=config,
             base=base,
+            vectors=vectors,
             device=device,
             overrides=overrides,
         )
@@ -51,14 +53,14 @@ def vectors(
     output: Annotated[
         Path, typer.Option("--output", "-o", dir_okay=False, help="The file to write.")
     ],
-    words: Annotated[bool, typer.Option(help="Vectors for jieba's words, not characters.")] = False,
+    unit: Annotated[Literal["characters", "words"], typer.Option()] = "characters",
     width: Annotated[int, typer.Option(min=1)] = 300,
     window: Annotated[int, typer.Option(min=1)] = 5,
 ) -> None:
     """Train skip-gram word2vec vectors on raw text."""
     from ..training.raw_text import write_vectors
 
-    count = write_vectors(sources, output, words=words, width=width, window=window)
+    count = write_vectors(sources, output, words=unit == "words", width=width, window=window)
     typer.echo(f"{count} vectors: {output}")
 
 
@@ -69,7 +71,7 @@ def dictionary(
     output: OutputFolder,
 ) -> None:
     """Save a copy of a model that decodes with a dictionary."""
-    from ..component.pipe import crf_pipes
+    from ..factories import crf_pipes
     from ..files import staged
     from ..loading import load_pipeline
     from ..privacy import without_seen_words

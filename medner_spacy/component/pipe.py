@@ -152,7 +152,11 @@ class CRFEntityRecognizer(TrainablePipe):
             columns = doc.to_array([ENT_IOB, ENT_TYPE])
             iob, types = columns.T
             iob[iob == 0] = IOB_OUTSIDE
-            kept = [e for e in found if e.confidence >= self.threshold or types[e.first]]
+            kept = [
+                each
+                for each in found
+                if each.confidence >= self.threshold or (each.chain == 0 and types[each.first])
+            ]
             for first, stop, entity, confidence, chain in kept:
                 write_confidence(doc, entity, confidence)
                 if chain == 0:
@@ -166,10 +170,14 @@ class CRFEntityRecognizer(TrainablePipe):
                 doc.spans[SPANS_KEY] = [unique[key] for key in sorted(unique)]
 
     def n_best(self, doc: Doc, n: int = 5) -> list[Reading]:
-        """The most probable flat readings of a Doc that this component has not yet tagged."""
+        """The most probable flat readings of a Doc, whether or not it has been tagged."""
+        # A ruler's entities bind every reading, but the component's own guesses must not.
+        guesses = [span for span in doc.ents if span._.confidence not in (None, 1.0)]
+        open_doc = doc.copy()
+        open_doc.set_ents([], missing=guesses, default="unmodified")
         return [
             Reading([Span(doc, each.first, each.stop, each.entity.label) for each in found], p)
-            for found, p in self.decode([doc]).readings(n, self.cfg["temperature"])
+            for found, p in self.decode([open_doc]).readings(n, self.cfg["temperature"])
         ]
 
     def initialize(
@@ -266,10 +274,6 @@ class CRFEntityRecognizer(TrainablePipe):
         super().from_disk(path, exclude=exclude)
         self._follow_cfg()
         return self
-
-
-def crf_pipes(nlp: Language) -> list[CRFEntityRecognizer]:
-    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, CRFEntityRecognizer)]
 
 
 def minibatches(stream: Iterable[Text], most_docs: int) -> Iterator[list[Text]]:

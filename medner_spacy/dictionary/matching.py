@@ -85,7 +85,7 @@ class Dictionary:
 def _splits(folded: str, offset: int) -> bool:
     if not 0 < offset < len(folded):
         return False
-    before, after = folded[offset - 1 : offset + 1]
+    before, after = folded[offset - 1], folded[offset]
     return (before in _LETTERS and after in _LETTERS) or (before in _DIGITS and after in _DIGITS)
 
 

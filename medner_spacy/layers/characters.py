@@ -15,19 +15,27 @@ SHARED_ROWS = 1024
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-def build_char_embed(width: int = 128, bigram_width: int = 32, bigram_rows: int = 16384) -> Embed:
+def build_char_embed(
+    width: int = 128,
+    bigram_width: int = 32,
+    bigram_rows: int = 16384,
+    noise: float = 0.1,
+    bigram_noise: float = 1.0,
+) -> Embed:
     """A vector for the character, beside one for the pair that it begins."""
-    n_rows = len(_own_rows()) + SHARED_ROWS
-    chars = table_embed("char_embed", width, _char_rows, partial(_init_table, n_rows, 0.1))
+    init = partial(_init_table, len(_own_rows()) + SHARED_ROWS, 0.1)
+    chars = table_embed("char_embed", width, _char_rows, init, noise)
     if not bigram_width:
         return chars
-    return concatenate(chars, build_ngram_embed(bigram_width, bigram_rows, [[0, 1]]))
+    return concatenate(chars, build_ngram_embed(bigram_width, bigram_rows, [[0, 1]], bigram_noise))
 
 
-def build_ngram_embed(width: int, rows: int, templates: list[list[int]]) -> Embed:
+def build_ngram_embed(
+    width: int, rows: int, templates: list[list[int]], noise: float = 0.5
+) -> Embed:
     """The sum of a hashed row for each template: the offsets, from a token, of one n-gram."""
     find_rows = partial(_ngram_rows, templates)
-    return table_embed("ngram_embed", width, find_rows, partial(_init_table, rows, 0.01))
+    return table_embed("ngram_embed", width, find_rows, partial(_init_table, rows, 0.01), noise)
 
 
 def _init_table(

@@ -20,7 +20,7 @@ SPREAD = 0.3
 
 def build_pretrained_embed(vectors: VectorSource) -> Embed:
     init, keys = partial(_init, vectors), np.empty(0, np.uint64)
-    return table_embed("pretrained_embed", None, _rows, init, keys=keys, wants_corpus=True)
+    return table_embed("pretrained_embed", None, _rows, init, 0.1, keys=keys, wants_corpus=True)
 
 
 def normal_form(vocab: Vocab) -> Callable[[str], str]:

@@ -8,7 +8,7 @@ torch, so averaging, learning rates and saving treat them like any other layer's
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from thinc.types import Floats2d
 
 from ..batching import padded_groups
 
-Encoder = Model[list[Floats2d], list[Floats2d]]
+Encoder: TypeAlias = Model[list[Floats2d], list[Floats2d]]
 PADDED_POSITIONS = 8192
 _GATES = {"lstm": 4, "gru": 3}
 _WEIGHTS = ("W_input", "W_hidden", "b_input", "b_hidden")

@@ -41,7 +41,7 @@ def _load_checkpoint(
     name: str, layers: int, model: Model, X: list[Doc] | None = None, Y: object = None
 ) -> None:
     from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
-    from transformers import AutoConfig, BertTokenizerFast
+    from transformers import AutoConfig, BertTokenizer
 
     if model.attrs["has_transformer"]:
         return
@@ -53,7 +53,7 @@ def _load_checkpoint(
             name,
             {"do_lower_case": True},
             {"num_hidden_layers": min(layers or depth, depth)},
-            tokenizer_cls=BertTokenizerFast,
+            tokenizer_cls=BertTokenizer,
         )
     except (OSError, ValueError) as error:
         raise MednerError(

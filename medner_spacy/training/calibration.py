@@ -18,7 +18,8 @@ ENOUGH_CHARACTERS = 100_000
 
 def calibrate(nlp: Language, pipe: CRFEntityRecognizer, texts: Sequence[tuple[str, Gold]]) -> float:
     """Set and return the temperature with the least log loss on whether entities are right."""
-    texts = texts[: np.cumsum([len(text) for text, _ in texts]).searchsorted(ENOUGH_CHARACTERS) + 1]
+    total = np.cumsum([len(text) for text, _ in texts])
+    texts = texts[: int(total.searchsorted(ENOUGH_CHARACTERS)) + 1]
     later = nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]
     golds = (gold for _, gold in texts)
     losses = PRIOR_STRENGTH * np.log(TEMPERATURES) ** 2

@@ -25,9 +25,9 @@ _BREAKS = [
 
 
 def make_corpus(
-    path: Path | None, piece_length: int = 128, base: str | None = None
+    path: Path | None, piece_length: int = 128, base: str | None = None, rehearse: bool = False
 ) -> Callable[[Language], Iterator[Example]]:
-    """`piece_length` 0 keeps texts whole. `base` names a pipeline whose labels are to be kept."""
+    """`piece_length` 0 keeps texts whole. For `base` and `rehearse`, see `rehearsal`."""
     texts: list[tuple[str, Gold]] = []
 
     def examples(nlp: Language) -> Iterator[Example]:
@@ -35,7 +35,7 @@ def make_corpus(
             raise MednerError("Name the corpus: --paths.train TRAIN.spacy --paths.dev DEV.spacy")
         if not texts:
             loaded = read_texts(Path(path))
-            texts.extend(with_base_entities(loaded, base) if base else loaded)
+            texts.extend(with_base_entities(loaded, base, rehearse=rehearse) if base else loaded)
         for text, gold in texts:
             for piece, piece_gold in pieces(text, gold, piece_length or len(text)):
                 yield Example(nlp.make_doc(piece), piece_gold.to_doc(piece, nlp.vocab))

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry, resolve_dot_names
 
-from ..component.pipe import crf_pipes
+from ..factories import crf_pipes
 
 AUTOMATIC = -1
 
@@ -37,7 +37,9 @@ def make_run_plan(
             # The last step must be scored, or it could never be the best.
             steps -= steps % planned["eval_frequency"]
         if settings["patience"] == AUTOMATIC:
-            planned["patience"] = round(patience * steps)
+            # spaCy counts patience in steps, and would give up between two evaluations.
+            interval = planned["eval_frequency"]
+            planned["patience"] = interval * max(2, round(patience * steps / interval))
         planned["max_steps"] = steps
         return nlp
 

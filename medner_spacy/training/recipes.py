@@ -1,15 +1,16 @@
 """Finding a config by name, and adapting one to continue from a trained pipeline."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from spacy.language import DEFAULT_CONFIG as SPACY_DEFAULTS
 from spacy.language import Language
-from spacy.util import load_config
+from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
-from ..component.pipe import crf_pipes
 from ..errors import MednerError
+from ..factories import crf_pipes
+from ..files import shipped
 from ..loading import load_pipeline
 
 DEFAULT_CONFIG = "bilstm_crf"
@@ -17,32 +18,34 @@ DEFAULT_CONFIG = "bilstm_crf"
 FINE_TUNING_RATE = 0.5
 
 
-def shipped_configs() -> Path:
-    # Asked for through a file, because in a checkout the folder lies outside the package.
-    return Path(str(files("medner_spacy.configs") / f"{DEFAULT_CONFIG}.cfg")).parent
-
-
 def config_path(name_or_path: str) -> Path:
-    shipped = shipped_configs()
-    for path in (shipped / f"{name_or_path}.cfg", Path(name_or_path)):
+    for path in (shipped("configs") / f"{name_or_path}.cfg", Path(name_or_path)):
         if path.is_file():
             return path
-    names = ", ".join(sorted(path.stem for path in shipped.glob("*.cfg")))
+    names = ", ".join(sorted(path.stem for path in shipped("configs").glob("*.cfg")))
     raise MednerError(f"{name_or_path}: no such config. Name a file, or one of {names}.")
+
+
+def overridden(config: Config, overrides: dict[str, Any]) -> Config:
+    """spaCy checks the settings of registered functions, but lets other misspellings pass."""
+    known = SPACY_DEFAULTS.merge(config)
+    for key in overrides:
+        section, _, name = key.partition(".")
+        if "." not in name and name not in known.get(section, ()):
+            raise MednerError(f"--{key}: the config has no such setting.")
+    return load_config_from_str(config.to_str(interpolate=False), overrides=overrides)
 
 
 def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language:
     """The pipeline `base`, set to train on the schedule of `config` and to keep its labels."""
-    of_components = {
-        key: value for key, value in overrides.items() if key.startswith("components.")
-    }
-    nlp = load_pipeline(base, of_components)
+    nlp = load_pipeline(base, {k: v for k, v in overrides.items() if k.startswith("components.")})
     pipes = crf_pipes(nlp)
     if not pipes:
         raise MednerError(f"{base}: this pipeline has no ner_crf component to continue from.")
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())
-    recipe = load_config(config_path(config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)))
-    if config is None:
+    name = config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)
+    recipe = SPACY_DEFAULTS.merge(load_config(config_path(name)))
+    if not config:
         recipe["training"]["optimizer"]["learn_rate"]["rate"] *= FINE_TUNING_RATE
     trained = {pipe.name for pipe in pipes}
     recipe["training"]["frozen_components"] = [
@@ -50,22 +53,13 @@ def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language
         for name, other in nlp.pipeline
         if trained.isdisjoint([name, *getattr(other, "listening_components", [])])
     ]
-    recipe["corpora"] = {
-        split: {"@readers": "medner.Corpus.v1", "path": f"${{paths.{split}}}", "base": base}
-        for split in ("train", "dev")
+    reader = {"@readers": "medner.Corpus.v1", "base": base}
+    resumed = nlp.config.copy()
+    resumed["training"] = recipe["training"]
+    resumed["initialize"]["after_init"] = recipe["initialize"]["after_init"]
+    resumed["corpora"] = {
+        "train": {**reader, "path": "${paths.train}", "rehearse": True},
+        "dev": {**reader, "path": "${paths.dev}", "piece_length": 0},
     }
-    recipe["corpora"]["dev"]["piece_length"] = 0
-    own = nlp.config
-    merged = Config(nlp.default_config).merge(recipe)
-    merged = Config(
-        {
-            **merged,
-            **{name: own[name] for name in own if name not in ("corpora", "training", "system")},
-        },
-        is_interpolated=False,
-    )
-    merged["initialize"]["after_init"] = recipe.get("initialize", {}).get("after_init")
-    nlp.config = Config().from_str(
-        merged.to_str(interpolate=False), interpolate=False, overrides=overrides
-    )
+    nlp.config = overridden(resumed, overrides)
     return nlp

@@ -1,24 +1,34 @@
 """`medner train`: spaCy's training loop, then calibration."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
-from spacy.training.loop import DIR_MODEL_BEST, train
+from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, train
 from spacy.util import load_config, registry
 
-from ..component.pipe import crf_pipes
 from ..errors import MednerError
+from ..factories import crf_pipes
 from ..files import staged
 from ..loading import load_pipeline
 from ..privacy import without_seen_words
 from .calibration import calibrate
 from .corpus import read_texts
 from .device import Device, activate
-from .recipes import DEFAULT_CONFIG, config_path, resume
+from .recipes import DEFAULT_CONFIG, config_path, overridden, resume
 from .rehearsal import labels_in, marking_only
+
+
+class _Progress(io.StringIO):
+    """Prints what the loop says, except that it has saved to the scratch folder."""
+
+    def write(self, text: str) -> int:
+        if DIR_MODEL_LAST not in text:
+            print(text, end="", flush=True)
+        return len(text)
 
 
 def train_model(
@@ -28,10 +38,12 @@ def train_model(
     *,
     config: str | None = None,
     base: str | None = None,
+    vectors: str | None = None,
     device: Device = Device.AUTO,
     overrides: dict[str, Any] | None = None,
 ) -> Path:
     """Train into `output`, whose earlier models stay untouched unless the run finishes."""
+    recipe = load_config(config_path(config or DEFAULT_CONFIG))
     dev = read_texts(dev_path)
     labels = labels_in(read_texts(train_path))
     for path, found in ((train_path, labels), (dev_path, labels_in(dev))):
@@ -40,15 +52,18 @@ def train_model(
     gpu_id, device_name = activate(device)
     print(f"Device: {device_name}", flush=True)
     overrides = {**(overrides or {}), "paths.train": str(train_path), "paths.dev": str(dev_path)}
+    if vectors:
+        if base or "vectors" not in recipe.get("paths", ()):
+            raise MednerError("--vectors: this run uses no vectors. The bigru configs do.")
+        overrides["paths.vectors"] = vectors
     if base:
         nlp = resume(base, config, overrides)
         _prepare_resumed(nlp, labels)
         dev = marking_only(dev, labels)
     else:
-        path = config_path(config or DEFAULT_CONFIG)
-        nlp = init_nlp(load_config(path, overrides=overrides), use_gpu=gpu_id)
+        nlp = init_nlp(overridden(recipe, overrides), use_gpu=gpu_id)
     with staged(output) as scratch:
-        train(nlp, scratch, use_gpu=gpu_id, stdout=sys.stdout, stderr=sys.stderr)
+        train(nlp, scratch, use_gpu=gpu_id, stdout=_Progress(), stderr=sys.stderr)
         best = load_pipeline(scratch / DIR_MODEL_BEST)
         for pipe in crf_pipes(best):
             print(f"Confidence temperature: {calibrate(best, pipe, dev)}")

@@ -1,0 +1,21 @@
+"""What the benchmarks share: a fair clock, and tables."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+
+def best_seconds(*contenders: Callable[[], object], rounds: int = 7) -> list[float]:
+    """Each one's best time. They take turns, after a warm-up, so that they share any noise."""
+    best = [float("inf")] * len(contenders)
+    for round_ in range(rounds + 1):
+        for i, contender in enumerate(contenders):
+            start = time.perf_counter()
+            contender()
+            if round_:
+                best[i] = min(best[i], time.perf_counter() - start)
+    return best
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

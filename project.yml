@@ -1,0 +1,110 @@
+title: "medner-spacy"
+description: >
+  From an offset-annotated corpus to an installed `zh_medner_crf`.
+  To change a variable, name the folder too: `spacy project run all . --vars.corpus my_notes/`
+
+vars:
+  # A file, folder or zip in any format that `medner convert` reads.
+  corpus: "assets/sample.jsonl"
+  # Renames labels: a JSON file, or pairs such as 身体部位=BODY,治疗=TREATMENT.
+  label_map: ""
+  split: "80/10/10"
+  # The folder with train.spacy, dev.spacy and test.spacy.
+  data: "corpus/converted"
+  # The name of a file in configs/.
+  config: "bilstm_crf"
+  # auto takes a CUDA GPU if there is one. Others: cpu, cuda, mps.
+  device: "auto"
+  # Config overrides, such as "training.dropout=0.3 system.seed=1".
+  overrides: ""
+  version: "0.1.0"
+  # For `compare`: the configs to train.
+  compare: "crf bilstm bilstm_crf"
+  # For `vectors`: text files to learn from, and whether to learn characters or words.
+  raw_text: "corpus/converted/train.spacy"
+  vector_unit: "characters"
+  # A word2vec file for the bigru configs, such as training/vectors.txt.
+  vectors: ""
+  # For `public`: a corpus's name, and a folder that already holds its files.
+  public: "cmedqaner"
+  public_folder: ""
+
+directories: ["corpus", "training", "metrics"]
+
+workflows:
+  all: [convert, train, evaluate, package, install, visualise]
+  model: [train, evaluate, package, install, visualise]
+  compare: [convert, train-each]
+
+commands:
+  - name: convert
+    help: "Check the corpus's offsets, and split it into train, dev and test."
+    script:
+      - >-
+        python -m medner_spacy convert "${vars.corpus}" -o corpus/converted
+        --split "${vars.split}" --label-map "${vars.label_map}"
+    # A label map can be a file, whose changes weasel would not see.
+    no_skip: true
+
+  - name: public
+    help: "Fetch and verify a public corpus, and write its benchmark split to corpus/NAME."
+    script:
+      - >-
+        python scripts/public_corpora.py "${vars.public}" -o "corpus/${vars.public}"
+        --from "${vars.public_folder}"
+
+  - name: vectors
+    help: "Train word2vec vectors on raw text."
+    script:
+      - >-
+        python -m medner_spacy vectors "${vars.raw_text}" -o training/vectors.txt
+        --unit "${vars.vector_unit}"
+    deps: ["${vars.raw_text}"]
+    outputs: ["training/vectors.txt"]
+
+  - name: train
+    help: "Train a model, on a GPU if there is one."
+    script:
+      - >-
+        python -m medner_spacy train "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
+        -o training --config "configs/${vars.config}.cfg" --device "${vars.device}"
+        --vectors "${vars.vectors}" ${vars.overrides}
+    deps: ["${vars.data}/train.spacy", "${vars.data}/dev.spacy", "configs/${vars.config}.cfg"]
+    outputs: ["training/model-best"]
+
+  - name: evaluate
+    help: "Score the model on the test split, and write metrics/report.html."
+    script:
+      - >-
+        python -m medner_spacy evaluate training/model-best "${vars.data}/test.spacy"
+        -o metrics --train "${vars.data}/train.spacy"
+    deps: ["training/model-best", "${vars.data}/test.spacy"]
+    outputs: ["metrics/metrics.json", "metrics/report.html"]
+
+  - name: package
+    help: "Build the wheels of the model and of the library."
+    script:
+      - python -m medner_spacy package training/model-best -o packages/dist --version "${vars.version}"
+    no_skip: true
+
+  - name: install
+    help: "Install zh_medner_crf into this environment."
+    script:
+      - >-
+        python -m pip install --quiet --no-index --no-deps --force-reinstall
+        "packages/dist/zh_medner_crf-${vars.version}-py3-none-any.whl"
+    no_skip: true
+
+  - name: visualise
+    help: "Draw the installed model's entities in metrics/entities.html."
+    script:
+      - python -m medner_spacy visualise zh_medner_crf "${vars.data}/test.spacy" -o metrics/entities.html
+    no_skip: true
+
+  - name: train-each
+    help: "Train and score several configs, and draw them in metrics/compare/compare.html."
+    script:
+      - >-
+        python scripts/train_each.py "${vars.data}" ${vars.compare} --device "${vars.device}"
+        --overrides="${vars.overrides}"
+    no_skip: true

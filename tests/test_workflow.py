@@ -1,0 +1,110 @@
+"""The real workflow, real wheels and a real browser."""
+
+import json
+import shutil
+import site
+import subprocess
+import venv
+from pathlib import Path
+
+import pytest
+
+from tests.evaluation.browser import opened
+
+ROOT = Path(__file__).parent.parent
+CHECK = """
+import spacy, sys
+doc = spacy.load("zh_medner_crf")("患者，男，56岁，咳嗽三天。")
+assert sys.modules["medner_spacy"].__file__.startswith(sys.prefix)
+assert ("男", "GENDER") in [(span.text, span.label_) for span in doc.ents], doc.ents
+assert all(0 < span._.confidence <= 1 for span in doc.ents)
+"""
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def environment(folder):
+    """A venv of its own that borrows the dependencies, since torch is too large to reinstall."""
+    venv.create(folder)
+    python = folder / "bin" / "python"
+    own = Path(
+        run(python, "-c", "import site; print(site.getsitepackages()[0])", cwd=folder).strip()
+    )
+    # A .pth file adds the folder, but not the editable install that is listed in it.
+    (own / "borrowed.pth").write_text("\n".join(site.getsitepackages()), encoding="utf-8")
+    return python
+
+
+def pip_install(python, *what):
+    options = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    run(python, "-m", "pip", "install", *options, *what, cwd=python.parent)
+
+
+def workflow(python, project, name, **variables):
+    overrides = [part for key, value in variables.items() for part in (f"--vars.{key}", value)]
+    return run(python, "-m", "spacy", "project", "run", name, ".", *overrides, cwd=project)
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """An interpreter with the library installed from a wheel that setuptools built."""
+    source = tmp_path_factory.mktemp("source")
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    for name in ("medner_spacy", "configs"):
+        shutil.copytree(ROOT / name, source / name)
+    shutil.copytree(ROOT / "assets", source / "assets", ignore=shutil.ignore_patterns("public"))
+    python = environment(tmp_path_factory.mktemp("venv"))
+    pip_install(python, source)
+    return python
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "项目 folder"
+    for name in ("configs", "scripts"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "project.yml", folder)
+    shutil.copy(ROOT / "assets" / "sample.jsonl", folder / "我的 notes.jsonl")
+    return folder
+
+
+def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_path):
+    variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=150"}
+    assert "Device: " in workflow(python, project, "all", **variables)
+    assert json.loads((project / "metrics/metrics.json").read_bytes())["ents_f"] > 0.3
+    with opened(project / "metrics/entities.html") as page:
+        assert "男" in page.inner_text("body")
+        assert page.locator("mark").count() > 20
+    with opened(project / "metrics/report.html") as page:
+        assert "B-HERB" in page.text_content("body")
+
+    elsewhere = environment(tmp_path / "elsewhere")
+    pip_install(elsewhere, *(project / "packages/dist").glob("*.whl"))
+    run(elsewhere, "-c", CHECK, cwd=tmp_path)
+    medner = elsewhere.with_name("medner")
+    run(medner, "convert", project / variables["corpus"], "-o", "all.spacy", cwd=tmp_path)
+    steps = "--training.max_steps=1"
+    run(medner, "train", "all.spacy", "all.spacy", "-o", "out", steps, cwd=tmp_path)
+    assert (tmp_path / "out/model-best/ner_crf/model").is_file()
+
+
+def test_compare_takes_every_config_through_the_workflow(python, project, checkpoints):
+    lines = (project / "我的 notes.jsonl").read_bytes().splitlines()
+    (project / "few.jsonl").write_bytes(b"\n".join(lines[::15]))
+    for name, kind in (("bert_crf", "bert"), ("bert_bilstm_crf", "albert")):
+        config = project / f"configs/{name}.cfg"
+        text = config.read_text("utf-8")
+        config.write_text(text.replace("google-bert/bert-base-chinese", str(checkpoints[kind])))
+    names = sorted(path.stem for path in (project / "configs").glob("*.cfg"))
+    assert len(names) == 8
+    variables = {"compare": " ".join(names), "overrides": "training.max_steps=2"}
+    workflow(python, project, "compare", corpus="few.jsonl", **variables)
+    with opened(project / "metrics/compare/compare.html") as page:
+        assert all(name in page.inner_text("body") for name in names)
+    workflow(python, project, "vectors")
+    assert (project / "training/vectors.txt").read_text("utf-8").split()[1] == "300"

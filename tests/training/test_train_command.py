@@ -1,0 +1,158 @@
+import sys
+import zipfile
+
+import pytest
+import spacy
+import torch
+from spacy.cli.train import train as spacy_train
+from spacy.tokens import Doc, DocBin, Span
+from spacy.vocab import Vocab
+from thinc.api import require_cpu
+
+from medner_spacy.cli import main
+from medner_spacy.files import shipped
+from medner_spacy.training.recipes import config_path
+from tests.support import NOTES, mentions
+
+CONFIGS = sorted(path.stem for path in shipped("configs").glob("*.cfg"))
+SMALL = ["--components.ner_crf.model.tok2vec.encode.hidden", 24, "--training.batcher.size", 400]
+SURNAME = "欧阳"
+
+
+@pytest.fixture(scope="module")
+def medner():
+    def run(*arguments):
+        """The exit message, or 0."""
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
+            patch.setattr(sys, "argv", ["medner", *map(str, arguments)])
+            main()
+        return stop.value.code
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def base(medner, corpus, write_corpus, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("base")
+    # One dev text disagrees with the training data, so the model is too sure of itself.
+    dev = write_corpus([*NOTES, "心悸失眠"])
+    assert medner("train", corpus, dev, "-o", folder, *SMALL, "training.max_steps=300") == 0
+    return folder / "model-best"
+
+
+def short_run(config, checkpoints):
+    overrides = {"training.max_steps": 2}
+    if config.startswith("bert"):
+        overrides["transformer.name"] = str(checkpoints["albert" if "lstm" in config else "bert"])
+    return overrides
+
+
+def test_the_model_has_its_curves_and_its_temperature(base):
+    nlp = spacy.load(base)
+    assert mentions(nlp("头痛伴恶心三天")) == [("头痛", "SYM"), ("恶心", "SYM")]
+    first, *_, last = nlp.meta["training"]["history"]
+    assert last["dev_loss"] < first["dev_loss"] / 2
+    assert last["train_loss"] < first["train_loss"] / 10
+    assert nlp.get_pipe("ner_crf").cfg["temperature"] > 1
+
+
+def test_training_stops_early_once_dev_stalls(medner, corpus, write_corpus, tmp_path):
+    hopeless = write_corpus(["[某|NAME]"])
+    steps = ["--training.max_steps", 40]
+    plateau = ["--training.before_update", '{"@callbacks": "medner.SlowOnPlateau.v1"}']
+    assert medner("train", corpus, hopeless, "-o", tmp_path, *SMALL, *steps, *plateau) == 0
+    assert spacy.load(tmp_path / "model-best").meta["training"]["history"][-1]["step"] == 20
+
+
+@pytest.mark.parametrize("config", CONFIGS)
+def test_plain_spacy_train_runs_each_config_and_no_name_is_saved(
+    config, checkpoints, medner, tmp_path
+):
+    doc = Doc(Vocab(), words=[SURNAME, "头痛", "，", SURNAME, "头痛"], spaces=[False] * 5)
+    doc.ents = [Span(doc, 0, 1, "NAME"), Span(doc, 1, 2, "SYM")]
+    corpus = tmp_path / f"{SURNAME}.spacy"
+    DocBin(docs=[doc] * 3).to_disk(corpus)
+    paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    spacy_train(config_path(config), tmp_path, overrides=paths | short_run(config, checkpoints))
+    best = tmp_path / "model-best"
+    assert spacy.load(best).get_pipe("ner_crf").labels == ("NAME", "SYM")
+    assert medner("package", best, "-o", tmp_path / "wheels") == 0
+    with zipfile.ZipFile(next((tmp_path / "wheels").glob("zh_*"))) as wheel:
+        saved = [wheel.read(name) for name in wheel.namelist()]
+    for data in [*saved, (best / "vocab" / "strings.json").read_bytes()]:
+        assert SURNAME.encode() not in data
+        assert SURNAME.encode("unicode_escape") not in data
+
+
+def test_a_sourced_component_learns_new_labels_under_spacy_train(base, write_corpus, tmp_path):
+    config = spacy.util.load_config(config_path("bilstm_crf"))
+    config["components"]["ner_crf"] = {"source": str(base)}
+    config.to_disk(tmp_path / "sourced.cfg", interpolate=False)
+    corpus = str(write_corpus(["[舌红|TONGUE]，[头痛|SYM]"] * 5))
+    overrides = {"paths.train": corpus, "paths.dev": corpus, "training.max_steps": 150}
+    spacy_train(tmp_path / "sourced.cfg", tmp_path, overrides=overrides)
+    doc = spacy.load(tmp_path / "model-best")("舌红，头痛")
+    assert mentions(doc) == [("舌红", "TONGUE"), ("头痛", "SYM")]
+
+
+def test_fine_tuning_learns_a_label_and_keeps_unmarked_ones(medner, base, write_corpus, tmp_path):
+    tongues = [
+        f"[舌{body}苔{coat}|TONGUE]，头痛" for body in "红淡暗紫胖瘦" for coat in "黄白腻薄少"
+    ]
+    corpus = write_corpus(tongues)
+    assert (
+        medner("train", corpus, corpus, "-o", tmp_path, "--base", base, "training.max_steps=200")
+        == 0
+    )
+    nlp = spacy.load(tmp_path / "model-best")
+    assert mentions(nlp("舌红苔黄，头痛")) == [("舌红苔黄", "TONGUE"), ("头痛", "SYM")]
+    assert mentions(nlp("予半夏泻心汤后失眠减轻")) == [("半夏泻心汤", "DRUG"), ("失眠", "SYM")]
+
+
+def test_the_dictionary_command_saves_a_model_that_uses_it(medner, base, tmp_path):
+    (tmp_path / "terms.txt").write_text("三天 TIME\n", encoding="utf-8")
+    assert medner("dictionary", base, tmp_path / "terms.txt", "-o", tmp_path / "model") == 0
+    assert ("三天", "TIME") in mentions(spacy.load(tmp_path / "model")("头痛伴恶心三天"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--config", "lstm"], "bilstm_crf"),
+        (["--base", "nowhere"], "no such model"),
+        (["--vectors", "v.txt"], "uses no vectors"),
+        (["--config", "bigru_crf", "--vectors", "missing.txt"], "missing.txt"),
+        (["--components.ner_crf.scheme", "IOB"], "BILUO"),
+        (["--training.max_step", "3"], "max_step"),
+        (["--training.dropout", "much"], "dropout"),
+    ],
+)
+def test_a_mistake_is_named_and_the_old_model_stays(
+    medner, corpus, tmp_path, capsys, options, cause
+):
+    (tmp_path / "model-best").mkdir()
+    (tmp_path / "model-best" / "kept").touch()
+    code = medner("train", corpus, corpus, "-o", tmp_path, *options)
+    assert code
+    assert cause in f"{code}{capsys.readouterr().out}"
+    assert [path.name for path in tmp_path.rglob("*")] == ["model-best", "kept"]
+
+
+def test_data_without_entities_is_refused(medner, corpus, write_corpus, tmp_path):
+    assert "no entities" in medner("train", write_corpus(["今日查房"]), corpus, "-o", tmp_path)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("config", CONFIGS)
+def test_each_config_learns_on_a_gpu_and_loads_on_a_cpu(
+    config, checkpoints, medner, write_corpus, tmp_path
+):
+    corpus, overrides = write_corpus(NOTES * 3), short_run(config, checkpoints)
+    overrides["training.max_steps"] = 200
+    options = [f"--{key}={value}" for key, value in overrides.items()]
+    code = medner(
+        "train", corpus, corpus, "-o", tmp_path, "--config", config, "--device=cuda", *options
+    )
+    require_cpu()
+    assert code == 0
+    assert ("头痛", "SYM") in mentions(spacy.load(tmp_path / "model-best")("头痛伴恶心三天"))
