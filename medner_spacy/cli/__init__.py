@@ -1,5 +1,6 @@
 """The `medner` command: arguments, printing and exit codes."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,9 @@ for group in (corpus, models, evaluation):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Labels and mentions are Chinese, and not every console's encoding has them.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="medner")
     except (MednerError, OSError) as error:

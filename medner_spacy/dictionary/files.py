@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import MednerError
+from ..folding import fold
 from ..textfiles import csv_rows, read_text
 from .matching import DEFAULT_WEIGHT, Action, Entry
 
@@ -32,14 +33,14 @@ Row = tuple[str, list[str]]
 
 
 def read_entries(source: str | Path | Iterable[Sequence], labels: Sequence[str]) -> list[Entry]:
-    """`labels` are the model's: a label that differs from one only in case means that one."""
+    """`labels` are the model's: a label that differs from one only in case or width means that one."""
     if not isinstance(source, str | Path):
         tables = [[(f"Entry {n}", _cells(row)) for n, row in enumerate(source, 1)]]
     elif zipfile.is_zipfile(source):
         tables = [_under_header(rows) for rows in _sheets(Path(source))]
     else:
         tables = [_under_header(_lines(Path(source)))]
-    known = {label.casefold(): label for label in labels} | {label: label for label in labels}
+    known = {fold(label): label for label in labels} | {label: label for label in labels}
     entries = [_entry(where, cells, known) for rows in tables for where, cells in rows]
     if not entries and isinstance(source, str | Path):
         raise MednerError(f"{source}: the dictionary has no terms.")
@@ -112,16 +113,19 @@ def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
         raise MednerError(f"{where}: expected a term and its label, got {cells}.")
     if len(term) > MAX_TERM_LENGTH:
         raise MednerError(f"{where}: a term may have at most {MAX_TERM_LENGTH} characters.")
-    if label[:1].isdigit() and label not in known and label.replace(".", "").isdigit():
-        raise MednerError(f"{where}: the label {label} is a number. Is this column a word count?")
-    label = known.get(label) or known.get(label.casefold(), label)
+    label = known.get(label) or known.get(fold(label), label)
+    if label and label not in known:
+        if term in known:
+            raise MednerError(f"{where}: the term should come before its label, {term}.")
+        if not any(map(str.isalpha, label)):
+            raise MednerError(f"{where}: {label} is a number, not a label. Is it a word count?")
     if label and action is not Action.FORCE and label not in known:
         raise MednerError(
             f"{where}: the model has no label {label!r} to {action}. "
             f"It has {', '.join(sorted(set(known.values())))}."
         )
     try:
-        weight = float(number) if number else DEFAULT_WEIGHT
+        weight = float(fold(number)) if number else DEFAULT_WEIGHT
     except ValueError:
         weight = math.nan
     if not 0 < weight <= MAX_WEIGHT:

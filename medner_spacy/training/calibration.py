@@ -6,11 +6,12 @@ import numpy as np
 from spacy.language import Language
 
 from ..annotation import Gold
+from ..component.decoding import Found
 from ..component.pipe import CRFEntityRecognizer, minibatches
 from ..evaluation.matching import judged
 
 TEMPERATURES = np.geomspace(0.5, 4.0, 43)
-# Holds the temperature near 1 when there are only a few entities to judge by.
+# Holds the temperature where it was when there are only a few entities to judge by.
 PRIOR_STRENGTH = 5.0
 # A single number needs no more text than this.
 ENOUGH_CHARACTERS = 100_000
@@ -22,20 +23,29 @@ def calibrate(nlp: Language, pipe: CRFEntityRecognizer, texts: Sequence[tuple[st
     texts = texts[: int(total.searchsorted(ENOUGH_CHARACTERS)) + 1]
     later = nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]
     golds = (gold for _, gold in texts)
-    losses = PRIOR_STRENGTH * np.log(TEMPERATURES) ** 2
+    earlier = pipe.cfg["temperature"]
+    losses = PRIOR_STRENGTH * np.log(TEMPERATURES / earlier) ** 2
     for docs in minibatches(nlp.pipe((text for text, _ in texts), disable=later), len(texts)):
         decoder = pipe.decode(docs)
-        verdicts = [
-            dict(judged([each.entity for each in found], next(golds)))
-            for found in decoder.entities(1.0)
-        ]
-        for i, temperature in enumerate(TEMPERATURES.tolist()):
-            fits = [
-                each.confidence if verdict[each.entity] else 1 - each.confidence
-                for found, verdict in zip(decoder.entities(temperature), verdicts, strict=True)
-                for each in found
-                if each.entity in verdict
+        targets = np.array(
+            [
+                float(target)
+                for found in decoder.entities(earlier)
+                for target in _targets(found, next(golds), keep_unjudged=earlier != 1)
             ]
-            losses[i] -= np.log(np.maximum(fits, 1e-4)).sum()
+        )
+        for i, temperature in enumerate(TEMPERATURES.tolist()):
+            by_doc = decoder.entities(temperature)
+            p = np.clip([each.confidence for found in by_doc for each in found], 1e-4, 1 - 1e-4)
+            losses[i] -= np.nansum(targets * np.log(p) + (1 - targets) * np.log(1 - p))
     pipe.cfg["temperature"] = round(float(TEMPERATURES[losses.argmin()]), 3)
     return pipe.cfg["temperature"]
+
+
+def _targets(found: list[Found], gold: Gold, *, keep_unjudged: bool) -> list[float]:
+    """1 if right and 0 if wrong. An entity that the gold cannot judge is left out as NaN, unless
+    the model was calibrated before fine-tuning: then it should keep the confidence that it has."""
+    verdicts = dict(judged([each.entity for each in found], gold))
+    return [
+        verdicts.get(each.entity, each.confidence if keep_unjudged else np.nan) for each in found
+    ]

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from ..annotation import Entity, Gold
 from ..errors import MednerError
 from ..files import read_docs
-from .rehearsal import with_base_entities
+from .rehearsal import labels_in, marking_only, with_base_entities
 
 # Better places to cut come first. A full stop needs a space after it, or 38.5 would be cut.
 _BREAKS = [
@@ -25,9 +25,13 @@ _BREAKS = [
 
 
 def make_corpus(
-    path: Path | None, piece_length: int = 128, base: str | None = None, rehearse: bool = False
+    path: Path | None,
+    piece_length: int = 128,
+    only_own_labels: bool = False,
+    base: str | None = None,
 ) -> Callable[[Language], Iterator[Example]]:
-    """`piece_length` 0 keeps texts whole. For `base` and `rehearse`, see `rehearsal`."""
+    """`piece_length` 0 keeps texts whole. With `only_own_labels`, the corpus is silent about
+    labels that never occur in it. `base` names a pipeline whose other labels are rehearsed."""
     texts: list[tuple[str, Gold]] = []
 
     def examples(nlp: Language) -> Iterator[Example]:
@@ -35,7 +39,9 @@ def make_corpus(
             raise MednerError("Name the corpus: --paths.train TRAIN.spacy --paths.dev DEV.spacy")
         if not texts:
             loaded = read_texts(Path(path))
-            texts.extend(with_base_entities(loaded, base, rehearse=rehearse) if base else loaded)
+            if only_own_labels:
+                loaded = marking_only(loaded, labels_in(loaded))
+            texts.extend(with_base_entities(loaded, base) if base else loaded)
         for text, gold in texts:
             for piece, piece_gold in pieces(text, gold, piece_length or len(text)):
                 yield Example(nlp.make_doc(piece), piece_gold.to_doc(piece, nlp.vocab))

@@ -14,8 +14,6 @@ from ..files import shipped
 from ..loading import load_pipeline
 
 DEFAULT_CONFIG = "bilstm_crf"
-# Fine-tuning takes smaller steps, or the old labels would fade.
-FINE_TUNING_RATE = 0.5
 
 
 def config_path(name_or_path: str) -> Path:
@@ -45,20 +43,18 @@ def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())
     name = config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)
     recipe = SPACY_DEFAULTS.merge(load_config(config_path(name)))
-    if not config:
-        recipe["training"]["optimizer"]["learn_rate"]["rate"] *= FINE_TUNING_RATE
     trained = {pipe.name for pipe in pipes}
     recipe["training"]["frozen_components"] = [
         name
         for name, other in nlp.pipeline
         if trained.isdisjoint([name, *getattr(other, "listening_components", [])])
     ]
-    reader = {"@readers": "medner.Corpus.v1", "base": base}
+    reader = {"@readers": "medner.Corpus.v1", "only_own_labels": True}
     resumed = nlp.config.copy()
     resumed["training"] = recipe["training"]
     resumed["initialize"]["after_init"] = recipe["initialize"]["after_init"]
     resumed["corpora"] = {
-        "train": {**reader, "path": "${paths.train}", "rehearse": True},
+        "train": {**reader, "path": "${paths.train}", "base": base},
         "dev": {**reader, "path": "${paths.dev}", "piece_length": 0},
     }
     nlp.config = overridden(resumed, overrides)

@@ -24,16 +24,15 @@ Annotated = tuple[str, Gold]
 MOST_REPEATS = 100
 
 
-def with_base_entities(texts: list[Annotated], base: str, *, rehearse: bool) -> list[Annotated]:
+def with_base_entities(texts: list[Annotated], base: str) -> list[Annotated]:
     nlp = load_pipeline(base)
     for pipe in crf_pipes(nlp):
         pipe.threshold = 0.0
     old_labels = frozenset(label for pipe in crf_pipes(nlp) for label in pipe.labels)
-    texts = marking_only(texts, labels_in(texts))
     completed = list(_completed(nlp, texts, old_labels))
     # The new data has the last word on the labels that it marks.
     unmarked_labels = old_labels.difference(*(gold.marked or () for _, gold in texts))
-    if not (rehearse and unmarked_labels):
+    if not unmarked_labels:
         return completed
     samples = [record["text"] for record in srsly.read_jsonl(shipped("assets") / "sample.jsonl")]
     blank = [(text, Gold([], [], np.zeros(len(text), bool), frozenset())) for text in samples]

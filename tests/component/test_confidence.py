@@ -88,3 +88,12 @@ def test_calibration_finds_the_temperature_that_made_the_gold():
         texts.append((text, Gold(entities, entities, np.zeros(3, bool), None)))
     pipe.cfg["temperature"] = 1.0
     assert calibrate(nlp, pipe, texts) == pytest.approx(2.0, rel=0.15)
+
+
+@pytest.mark.parametrize("earlier", [1.0, 2.0])
+def test_gold_that_judges_nothing_leaves_the_temperature(earlier):
+    nlp = scripted(["A"], noise)
+    pipe = nlp.get_pipe("ner_crf")
+    pipe.cfg["temperature"] = earlier
+    silent = Gold([], [], np.zeros(5, bool), frozenset("B"))
+    assert calibrate(nlp, pipe, [("头痛伴恶心", silent)] * 50) == earlier

@@ -77,7 +77,7 @@ def test_a_ruler_comes_before_the_dictionary(nlp):
     "text",
     [
         "桂枝\tHERB\n维生素 B12\tDRUG\n葛根\tHERB\tfavour\t2.5\n大黄狗\t\tforbid",
-        "桂枝 herb\r\n\r\n维生素 B12  DRUG\r\n葛根\u3000HERB Favor 2.5\r\n大黄狗 forbid\r\n",
+        "桂枝 herb\r\n\r\n维生素 B12  DRUG\r\n葛根\u3000ＨＥＲＢ Favor ２．５\r\n大黄狗 forbid\r\n",
         "本院词典;;;;\n;;;;\nLabel;备注;Term;Action;Weight\nHERB;;桂枝;;\nDRUG;;维生素 B12;;\n"
         "HERB;常用;葛根;优先;2.5\n;;大黄狗;禁止;\n",
     ],
@@ -106,6 +106,7 @@ def test_a_workbook_with_a_title_and_two_sheets(tmp_path):
         ("葛根,HERB,maybe", "force, favour or forbid"),
         ("葛根,FOOD,favour", "no label 'FOOD'"),
         ("葛根,HERB,favour,nan", "weight"),
+        ("HERB,葛根", "before its label"),
         ("葛根,1523", "is a number"),
         ("根" * 201 + ",HERB", "at most 200"),
     ],
