@@ -74,7 +74,7 @@ def project(tmp_path):
 
 
 def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_path):
-    variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=150"}
+    variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=300"}
     assert "Device: " in workflow(python, project, "all", **variables)
     assert json.loads((project / "metrics/metrics.json").read_bytes())["ents_f"] > 0.3
     with opened(project / "metrics/entities.html") as page:

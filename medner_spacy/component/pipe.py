@@ -134,7 +134,7 @@ class CRFEntityRecognizer(TrainablePipe):
         return list(self.scheme.tags), np.where(self.scheme.legal_transitions(), learned, -np.inf)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatches(stream, batch_size):
+        for docs in _minibatches(stream, batch_size):
             yield from super().pipe(docs, batch_size=len(docs))
 
     def decode(self, docs: Sequence[Doc]) -> Decoder:
@@ -260,7 +260,7 @@ class CRFEntityRecognizer(TrainablePipe):
         nested = self.cfg["chains"] > 1
         predicted = [all_entities(doc) if nested else entities_of(doc.ents) for doc in docs]
         loss = 0.0
-        for batch in minibatches(examples, len(examples)):
+        for batch in _minibatches(examples, len(examples)):
             loss += self.get_loss(batch, potentials_of(self.model, [eg.x for eg in batch]))[0]
         scores = strict_scores(zip(predicted, golds, strict=True))
         return scores | {"ents_loss": loss / max(1, sum(map(len, docs)))}
@@ -276,7 +276,7 @@ class CRFEntityRecognizer(TrainablePipe):
         return self
 
 
-def minibatches(stream: Iterable[Text], most_docs: int) -> Iterator[list[Text]]:
+def _minibatches(stream: Iterable[Text], most_docs: int) -> Iterator[list[Text]]:
     docs, n_tokens = [], 0
     for doc in stream:
         docs.append(doc)

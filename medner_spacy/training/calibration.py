@@ -1,51 +1,73 @@
 """One temperature that makes an entity's confidence match how often it is right."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from spacy.language import Language
 
 from ..annotation import Gold
 from ..component.decoding import Found
-from ..component.pipe import CRFEntityRecognizer, minibatches
+from ..component.pipe import CRFEntityRecognizer
 from ..evaluation.matching import judged
 
-TEMPERATURES = np.geomspace(0.5, 4.0, 43)
+TEMPERATURES = np.geomspace(0.5, 4.0, 301).round(3).tolist()
 # Holds the temperature where it was when there are only a few entities to judge by.
 PRIOR_STRENGTH = 5.0
 # A single number needs no more text than this.
-ENOUGH_CHARACTERS = 100_000
+ENOUGH_CHARACTERS = 200_000
 
 
 def calibrate(nlp: Language, pipe: CRFEntityRecognizer, texts: Sequence[tuple[str, Gold]]) -> float:
-    """Set and return the temperature with the least log loss on whether entities are right."""
+    """Set and return the temperature, by the log loss on whether entities are right.
+
+    It is the highest whose loss is within one standard error of the least. Dev texts come from
+    the training batch and chose the checkpoint, so new notes are harder more often than easier.
+    """
     total = np.cumsum([len(text) for text, _ in texts])
     texts = texts[: int(total.searchsorted(ENOUGH_CHARACTERS)) + 1]
     later = nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]
-    golds = (gold for _, gold in texts)
+    decoder = pipe.decode(list(nlp.pipe((text for text, _ in texts), disable=later)))
     earlier = pipe.cfg["temperature"]
-    losses = PRIOR_STRENGTH * np.log(TEMPERATURES / earlier) ** 2
-    for docs in minibatches(nlp.pipe((text for text, _ in texts), disable=later), len(texts)):
-        decoder = pipe.decode(docs)
-        targets = np.array(
-            [
-                float(target)
-                for found in decoder.entities(earlier)
-                for target in _targets(found, next(golds), keep_unjudged=earlier != 1)
-            ]
-        )
-        for i, temperature in enumerate(TEMPERATURES.tolist()):
-            by_doc = decoder.entities(temperature)
-            p = np.clip([each.confidence for found in by_doc for each in found], 1e-4, 1 - 1e-4)
-            losses[i] -= np.nansum(targets * np.log(p) + (1 - targets) * np.log(1 - p))
-    pipe.cfg["temperature"] = round(float(TEMPERATURES[losses.argmin()]), 3)
+    targets = [
+        _targets(found, gold, keep_unjudged=earlier != 1)
+        for found, (_, gold) in zip(decoder.entities(earlier), texts, strict=True)
+    ]
+
+    @cache
+    def loss_by_text(index: int) -> np.ndarray:
+        temperature = TEMPERATURES[index]
+        losses = map(_log_loss, decoder.entities(temperature), targets)
+        prior = PRIOR_STRENGTH * np.log(temperature / earlier) ** 2
+        return np.array(list(losses)) + prior / len(texts)
+
+    def next_is_worse(index: int) -> bool:
+        return bool(loss_by_text(index + 1).sum() > loss_by_text(index).sum())
+
+    def next_is_clearly_worse(index: int) -> bool:
+        excess = loss_by_text(index + 1) - loss_by_text(best)
+        return bool(excess.sum() > excess.std() * np.sqrt(len(texts)))
+
+    best = _first(next_is_worse, 0)
+    pipe.cfg["temperature"] = TEMPERATURES[_first(next_is_clearly_worse, best)]
     return pipe.cfg["temperature"]
 
 
-def _targets(found: list[Found], gold: Gold, *, keep_unjudged: bool) -> list[float]:
+def _first(holds: Callable[[int], bool], start: int) -> int:
+    return bisect_left(range(len(TEMPERATURES) - 1), True, lo=start, key=holds)
+
+
+def _targets(found: list[Found], gold: Gold, *, keep_unjudged: bool) -> np.ndarray:
     """1 if right and 0 if wrong. An entity that the gold cannot judge is left out as NaN, unless
     the model was calibrated before fine-tuning: then it should keep the confidence that it has."""
     verdicts = dict(judged([each.entity for each in found], gold))
-    return [
-        verdicts.get(each.entity, each.confidence if keep_unjudged else np.nan) for each in found
-    ]
+    return np.array(
+        [verdicts.get(each.entity, each.confidence if keep_unjudged else np.nan) for each in found],
+        dtype=float,
+    )
+
+
+def _log_loss(found: list[Found], targets: np.ndarray) -> float:
+    p = np.clip([each.confidence for each in found], 1e-4, 1 - 1e-4)
+    return -float(np.nansum(targets * np.log(p) + (1 - targets) * np.log(1 - p)))
