@@ -1,6 +1,7 @@
 """The real workflow, real wheels and a real browser."""
 
 import json
+import re
 import shutil
 import site
 import subprocess
@@ -86,6 +87,9 @@ def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_pat
     elsewhere = environment(tmp_path / "elsewhere")
     pip_install(elsewhere, *(project / "packages/dist").glob("*.whl"))
     run(elsewhere, "-c", CHECK, cwd=tmp_path)
+    for page in ("README.md", "README.zh.md", "docs/component.md"):
+        examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+        assert run(elsewhere, "-c", "".join(examples), cwd=tmp_path)
     medner = elsewhere.with_name("medner")
     run(medner, "convert", project / variables["corpus"], "-o", "all.spacy", cwd=tmp_path)
     steps = "--training.max_steps=1"

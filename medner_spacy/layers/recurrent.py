@@ -24,15 +24,16 @@ _WEIGHTS = ("W_input", "W_hidden", "b_input", "b_hidden")
 _DIRECTIONS = ("forward", "backward")
 
 
-def build_bilstm_encoder(hidden: int = 128, depth: int = 1) -> Encoder:
-    return _encoder("lstm", hidden, depth)
+def build_bilstm_encoder(hidden: int = 128, depth: int = 1, keep_input: bool = False) -> Encoder:
+    """With `keep_input`, each output vector ends with the token's input vector."""
+    return _encoder("lstm", hidden, depth, keep_input)
 
 
 def build_bigru_encoder(hidden: int = 128, depth: int = 1) -> Encoder:
-    return _encoder("gru", hidden, depth)
+    return _encoder("gru", hidden, depth, keep_input=False)
 
 
-def _encoder(cell: str, hidden: int, depth: int) -> Encoder:
+def _encoder(cell: str, hidden: int, depth: int, keep_input: bool) -> Encoder:
     names = [
         f"{w}_{way}_{level}" for level in range(depth) for way in _DIRECTIONS for w in _WEIGHTS
     ]
@@ -40,16 +41,23 @@ def _encoder(cell: str, hidden: int, depth: int) -> Encoder:
         f"bi{cell}",
         forward,
         init=init,
-        dims={"nI": None, "nO": 2 * hidden},
+        dims={"nI": None, "nO": None if keep_input else 2 * hidden},
         params=dict.fromkeys(names),
-        attrs={"cell": cell, "depth": depth, "dropout_rate": 0.0},
+        attrs={
+            "cell": cell,
+            "hidden": hidden,
+            "depth": depth,
+            "keep_input": keep_input,
+            "dropout_rate": 0.0,
+        },
     )
 
 
 def init(model: Encoder, X: list[Floats2d] | None = None, Y: object = None) -> None:
     if X:
         model.set_dim("nI", X[0].shape[1])
-    hidden = model.get_dim("nO") // 2
+    hidden = model.attrs["hidden"]
+    model.set_dim("nO", 2 * hidden + model.attrs["keep_input"] * model.get_dim("nI"))
     gates = _GATES[model.attrs["cell"]] * hidden
     for name in model.param_names:
         inputs = model.get_dim("nI") if name.endswith("_0") else 2 * hidden
@@ -69,10 +77,12 @@ def forward(model: Encoder, Xs: list[Floats2d], is_train: bool) -> tuple[list[Fl
     flat = tensor(ops.xp.concatenate(Xs))
     dropout = partial(_dropout, model.attrs["dropout_rate"] if is_train else 0.0)
     with torch.set_grad_enabled(is_train):
-        output = dropout(flat)
+        output = inputs = dropout(flat)
         for level in range(model.attrs["depth"]):
             ways = [[weights[f"{w}_{way}_{level}"] for w in _WEIGHTS] for way in _DIRECTIONS]
             output = dropout(_both_ways(model.attrs["cell"], ways, output, lengths))
+        if model.attrs["keep_input"]:
+            output = torch.cat([output, inputs], dim=1)
 
     def split(values: torch.Tensor) -> list[Floats2d]:
         return ops.xp.split(torch2xp(values, ops=ops), np.cumsum(lengths)[:-1].tolist())

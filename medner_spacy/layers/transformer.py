@@ -1,9 +1,11 @@
 """A Chinese BERT, RoBERTa-wwm or ALBERT as an embedding layer, on spacy-transformers."""
 
+from collections.abc import Callable
 from functools import partial
 
 from spacy.tokens import Doc
 from thinc.api import CupyOps, Model, chain, concatenate, get_current_ops, reduce_mean
+from thinc.types import Floats2d
 
 from ..errors import MednerError, require
 from .characters import build_char_embed
@@ -15,9 +17,15 @@ STRIDE = 128
 
 
 def build_transformer_embed(
-    name: str = "google-bert/bert-base-chinese", layers: int = 0, mixed_precision: bool = True
+    name: str = "google-bert/bert-base-chinese",
+    layers: int = 0,
+    scale: float = 1.0,
+    mixed_precision: bool = True,
 ) -> Embed:
-    """`layers` keeps only that many from the bottom; 0 keeps all. Mixed precision needs CUDA."""
+    """`layers` keeps only that many from the bottom; 0 keeps all. Mixed precision needs CUDA.
+
+    `scale` multiplies the output, whose 768 large values saturate a fast-learning LSTM's gates.
+    """
     package = require("spacy_transformers", extra="transformers")
     transformer = package.layers.TransformerModel(
         name,
@@ -32,9 +40,16 @@ def build_transformer_embed(
         transformer,
         package.layers.split_trf_batch(),
         package.layers.trfs2arrays(reduce_mean(), 1.0),
+        Model("scale", partial(_scale, scale)),
     )
     # The characters of one wordpiece share a vector, and white space has none.
     return concatenate(build_char_embed(32, 16, 4096), pooled)
+
+
+def _scale(
+    factor: float, model: Model, Xs: list[Floats2d], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    return [X * factor for X in Xs], lambda dYs: [dY * factor for dY in dYs]
 
 
 def _load_checkpoint(

@@ -1,5 +1,6 @@
 """Finding a config by name, and adapting one to continue from a trained pipeline."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,12 @@ def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language
     pipes = crf_pipes(nlp)
     if not pipes:
         raise MednerError(f"{base}: this pipeline has no ner_crf component to continue from.")
+    for pipe, setting in product(pipes, ("scheme", "crf", "chains")):
+        if (
+            overrides.get(f"components.{pipe.name}.{setting}", pipe.cfg[setting])
+            != pipe.cfg[setting]
+        ):
+            raise MednerError(f"{setting} belongs to the weights of {base}, and cannot change.")
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())
     name = config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)
     recipe = SPACY_DEFAULTS.merge(load_config(config_path(name)))

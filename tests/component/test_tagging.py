@@ -178,3 +178,14 @@ def test_nested_entities_fill_the_span_group_and_leave_ents_flat():
 def test_an_untrained_component_says_so():
     with pytest.raises(MednerError, match="no weights"):
         tiny_pipeline()("头痛")
+
+
+@pytest.mark.parametrize("labels", [(), ("SYM",)])
+def test_initialize_needs_no_examples(labels):
+    nlp = blank()
+    pipe = nlp.add_pipe("ner_crf")
+    for label in labels:
+        pipe.add_label(label)
+    nlp.initialize()
+    assert pipe.labels == labels
+    assert nlp("头痛").has_annotation("ENT_IOB", require_complete=True)

@@ -9,10 +9,10 @@ BUILDERS = {"LSTM": recurrent.build_bilstm_encoder, "GRU": recurrent.build_bigru
 pytestmark = pytest.mark.parametrize("cell", BUILDERS)
 
 
-def encoder_and_inputs(cell, lengths=(4, 0, 1, 9, 2)):
+def encoder_and_inputs(cell, lengths=(4, 0, 1, 9, 2), **options):
     fix_random_seed(0)
     Xs = [np.random.normal(size=(length, 3)).astype(np.float32) for length in lengths]
-    return BUILDERS[cell](hidden=2, depth=2).initialize(X=Xs), Xs
+    return BUILDERS[cell](hidden=2, depth=2, **options).initialize(X=Xs), Xs
 
 
 @pytest.mark.parametrize("budget", [10, 8192])
@@ -29,7 +29,7 @@ def test_a_batch_gives_what_torch_gives_for_each_text_alone(cell, budget, monkey
 
 
 def test_gradients_agree_with_finite_differences(cell):
-    model, Xs = encoder_and_inputs(cell)
+    model, Xs = encoder_and_inputs(cell, **({"keep_input": True} if cell == "LSTM" else {}))
     Ys, backprop = model.begin_update(Xs)
     dYs = [np.random.normal(size=Y.shape).astype(np.float32) for Y in Ys]
     pairs = list(zip(Xs, backprop(dYs), strict=True))

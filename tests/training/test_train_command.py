@@ -109,6 +109,11 @@ def test_fine_tuning_learns_a_label_and_keeps_unmarked_ones(medner, base, write_
     assert mentions(nlp("予半夏泻心汤后失眠减轻")) == [("半夏泻心汤", "DRUG"), ("失眠", "SYM")]
 
 
+def test_fine_tuning_cannot_change_the_scheme(medner, base, corpus, tmp_path):
+    options = ["--base", base, "components.ner_crf.scheme=BIO"]
+    assert "cannot change" in medner("train", corpus, corpus, "-o", tmp_path, *options)
+
+
 def test_the_dictionary_command_saves_a_model_that_uses_it(medner, base, tmp_path):
     (tmp_path / "terms.txt").write_text("三天 TIME\n", encoding="utf-8")
     assert medner("dictionary", base, tmp_path / "terms.txt", "-o", tmp_path / "model") == 0
