@@ -33,7 +33,7 @@ Row = tuple[str, list[str]]
 
 
 def read_entries(source: str | Path | Iterable[Sequence], labels: Sequence[str]) -> list[Entry]:
-    """`labels` are the model's: a label that differs from one only in case or width means that one."""
+    """`labels` are the model's. They are recognised whatever their case and width."""
     if not isinstance(source, str | Path):
         tables = [[(f"Entry {n}", _cells(row)) for n, row in enumerate(source, 1)]]
     elif zipfile.is_zipfile(source):

@@ -10,6 +10,8 @@ from spacy.util import registry, resolve_dot_names
 from ..factories import crf_pipes
 
 AUTOMATIC = -1
+# A fresh model first learns to find nothing, and so scores below its untrained guesses.
+LEAST_PATIENCE = 300
 
 
 def make_run_plan(
@@ -38,8 +40,8 @@ def make_run_plan(
             steps -= steps % planned["eval_frequency"]
         if settings["patience"] == AUTOMATIC:
             # spaCy counts patience in steps, and would give up between two evaluations.
-            interval = planned["eval_frequency"]
-            planned["patience"] = interval * max(2, round(patience * steps / interval))
+            interval, waiting = planned["eval_frequency"], max(patience * steps, LEAST_PATIENCE)
+            planned["patience"] = interval * max(2, round(waiting / interval))
         planned["max_steps"] = steps
         return nlp
 

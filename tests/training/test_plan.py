@@ -18,10 +18,10 @@ PLAN = "initialize.after_init"
 @pytest.mark.parametrize(
     ("overrides", "expected"),
     [
-        ({f"{PLAN}.min_steps": 0, f"{PLAN}.epochs": 8}, (160, 16, 80)),
-        ({f"{PLAN}.min_steps": 500, f"{PLAN}.epochs": 8}, (500, 50, 250)),
-        ({"training.max_steps": 25}, (24, 2, 12)),
-        ({"training.max_epochs": 2, f"{PLAN}.evaluations": 1}, (40, 40, 80)),
+        ({f"{PLAN}.min_steps": 0, f"{PLAN}.epochs": 8}, (160, 16, 304)),
+        ({f"{PLAN}.min_steps": 900, f"{PLAN}.epochs": 8}, (900, 90, 450)),
+        ({"training.max_steps": 25}, (24, 2, 300)),
+        ({"training.max_epochs": 2, f"{PLAN}.evaluations": 1}, (40, 40, 320)),
         (
             {"training.max_epochs": 1, "training.eval_frequency": 7, "training.patience": 0},
             (20, 7, 0),

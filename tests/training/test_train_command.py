@@ -58,10 +58,10 @@ def test_the_model_has_its_curves_and_its_temperature(base):
 
 def test_training_stops_early_once_dev_stalls(medner, corpus, write_corpus, tmp_path):
     hopeless = write_corpus(["[某|NAME]"])
-    steps = ["--training.max_steps", 40]
+    steps = ["--training.max_steps", 500]
     plateau = ["--training.before_update", '{"@callbacks": "medner.SlowOnPlateau.v1"}']
     assert medner("train", corpus, hopeless, "-o", tmp_path, *SMALL, *steps, *plateau) == 0
-    assert spacy.load(tmp_path / "model-best").meta["training"]["history"][-1]["step"] == 20
+    assert spacy.load(tmp_path / "model-best").meta["training"]["history"][-1]["step"] == 300
 
 
 @pytest.mark.parametrize("config", CONFIGS)
