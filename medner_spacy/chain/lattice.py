@@ -106,12 +106,36 @@ class Lattice:
     def loss(self, gold: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """-log P(the path keeps to `gold`), with its gradients by emissions and by moves."""
         free = self.expectations()
-        bound = replace(self, permitted=self.permitted & gold).expectations()
+        kept = replace(self, permitted=self.permitted & gold)
+        bound = kept._of_only_paths() or kept.expectations()
         return (
             max(0.0, float((free.log_z - bound.log_z).sum())),
             free.marginals - bound.marginals,
             free.move_counts - bound.move_counts,
         )
+
+    def _of_only_paths(self) -> Expectations | None:
+        """Fully annotated text permits one path, and so needs no sums. None for any other."""
+        paths = self.permitted.argmax(axis=1)
+        positions = np.arange(len(paths))
+        if (
+            np.count_nonzero(self.permitted) != len(paths)
+            or not self.permitted[positions, paths].all()
+        ):
+            return None
+        filled, edge = self.lengths > 0, len(self.moves) - 1
+        firsts, lasts = self.bounds[:-1][filled], self.bounds[1:][filled] - 1
+        previous = np.roll(paths, 1)
+        previous[firsts] = edge
+        counts = np.zeros(self.moves.shape)
+        np.add.at(counts, (previous, paths), 1.0)
+        np.add.at(counts, (paths[lasts], edge), 1.0)
+        steps = self.emissions[positions, paths].astype(np.float64) + self.moves[previous, paths]
+        steps[lasts] += self.moves[paths[lasts], edge]
+        log_z = np.zeros(len(self.lengths))
+        log_z[filled] = np.add.reduceat(steps, firsts)
+        marginals = self.permitted.astype(np.float32)
+        return Expectations(log_z, marginals, counts) if np.isfinite(log_z).all() else None
 
     def _running_score(self, paths: np.ndarray) -> np.ndarray:
         steps = self.emissions[np.arange(len(paths)), paths].astype(np.float64)

@@ -25,7 +25,7 @@ from ..annotation import (
 )
 from ..confidence import write_confidence
 from ..dictionary.files import read_entries
-from ..dictionary.matching import Action, Dictionary, Entry
+from ..dictionary.matching import Action, Dictionary, Entry, collector_paused
 from ..errors import MednerError
 from ..evaluation.matching import strict_scores
 from ..layers import tagger
@@ -81,6 +81,7 @@ class CRFEntityRecognizer(TrainablePipe):
         self.rate_factor = 1.0
         self._follow_cfg()
 
+    @collector_paused()
     def _follow_cfg(self) -> None:
         cfg = self.cfg
         if cfg["format"] > FORMAT_VERSION:
@@ -118,6 +119,7 @@ class CRFEntityRecognizer(TrainablePipe):
             tagger.change_tags(self.model, old_tags, self.scheme.tags)
         return 1
 
+    @collector_paused()
     def set_dictionary(self, source: str | Path | Iterable[Sequence] | None) -> None:
         """Use the terms of a file, or rows of (term, label[, action[, weight]]). None clears."""
         entries = [] if source is None else read_entries(source, self.labels)

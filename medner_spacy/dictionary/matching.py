@@ -1,7 +1,9 @@
 """A dictionary's entries, and where its terms lie in a text."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from string import ascii_lowercase, digits
 from typing import NamedTuple
@@ -14,6 +16,18 @@ from ..folding import fold
 
 DEFAULT_WEIGHT = 4.0
 _LETTERS, _DIGITS = frozenset(ascii_lowercase), frozenset(digits)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Making 100,000 entries would set off many passes over spaCy's and torch's objects."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Action(StrEnum):
@@ -45,7 +59,7 @@ class Dictionary:
                 _check_consistent(group)
         self._forbids = [any(e.action is Action.FORBID for e in group) for group in self._groups]
         self._matcher = AhoCorasick(
-            by_term, store_patterns=False, implementation=Implementation.ContiguousNFA
+            by_term, store_patterns=False, implementation=Implementation.NoncontiguousNFA
         )
 
     def __reduce__(self) -> tuple:

@@ -90,10 +90,13 @@ def test_ranked_paths_agree_with_enumeration(seed, n, length):
     )
 
 
+@pytest.mark.parametrize("whole", [False, True], ids=["partial", "one path"])
 @pytest.mark.parametrize("seed", range(4))
-def test_partial_loss_agrees_with_enumeration_and_finite_differences(seed):
+def test_loss_agrees_with_enumeration_and_finite_differences(seed, whole):
     lattice = random_lattice(seed, [3, 0, 1, 2])
     gold = random_lattice(seed + 50, [6]).permitted
+    if whole:
+        gold = np.eye(4, dtype=bool)[replace(lattice, emissions=-lattice.emissions).best_paths()]
     loss, d_emissions, d_moves = lattice.loss(gold)
     bound = replace(lattice, permitted=lattice.permitted & gold)
     sums = [[log_sum(enumerate_paths(each, k)) for k in range(4)] for each in (lattice, bound)]
