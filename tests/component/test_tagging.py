@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 
 import numpy as np
@@ -122,6 +123,7 @@ def test_memory_levels_off(nlp, in_zone):
                 assert tag(numbers)
         else:
             assert tag(numbers)
+        gc.collect()
         return tracemalloc.get_traced_memory()[0], len(nlp.vocab.strings)
 
     traced_after(range(45_000))
