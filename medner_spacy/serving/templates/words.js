@@ -1,0 +1,51 @@
+const WORDS = {
+  en: {
+    title: "Chinese medical entities",
+    otherLanguage: "中文",
+    prompt: "Paste or type a clinical note, a case record or a patient's post.",
+    tag: "Find entities",
+    example: "Example",
+    clear: "Clear",
+    mention: "Mention",
+    label: "Label",
+    assertion: "Assertion",
+    cue: "Cue",
+    confidence: "Confidence",
+    offsets: "Offsets",
+    footer: "The text goes only to this server, which saves none of it. For research: this is no medical device.",
+    working: "Working…",
+    unreachable: "The server does not answer. Is medner serve still running?",
+    found: (count) => (count === 1 ? "1 entity" : `${count || "No"} entities`),
+    tooLong: (limit) => `This page takes up to ${limit} characters. For more, use medner tag or the API.`,
+    names: {},
+  },
+  zh: {
+    title: "中文医学实体识别",
+    otherLanguage: "English",
+    prompt: "粘贴或输入病历、医案或患者提问。",
+    tag: "识别",
+    example: "示例",
+    clear: "清空",
+    mention: "实体",
+    label: "类型",
+    assertion: "状态",
+    cue: "提示词",
+    confidence: "置信度",
+    offsets: "位置",
+    footer: "文本只发送到本服务器，不会保存。仅供研究，不是医疗器械。",
+    working: "识别中…",
+    unreachable: "服务器没有响应。请确认 medner serve 仍在运行。",
+    found: (count) => (count ? `共 ${count} 个实体` : "未发现实体"),
+    tooLong: (limit) => `本页面最多处理 ${limit} 个字符。更长的文本请使用 medner tag 或 API。`,
+    names: {
+      present: "存在", negated: "否定", uncertain: "可疑", hypothetical: "假设", historical: "既往",
+      family: "家族", disease: "疾病", symptom: "症状", drug: "药物", test: "检查", treatment: "治疗",
+      body: "部位", herb: "中药", dose: "剂量", formula: "方剂", syndrome: "证候", therapy: "治法",
+      tongue: "舌象", pulse: "脉象", emotion: "情绪", name: "姓名", gender: "性别", age: "年龄",
+    },
+  },
+};
+
+const EXAMPLE = `患者男，56岁，咳嗽、咳痰三天，无发热，否认胸痛。
+既往有高血压病史，长期口服硝苯地平。父亲患糖尿病。
+胸部CT示右下肺斑片影，考虑肺炎可能。予阿莫西林口服，如出现呼吸困难，及时就诊。`;
