@@ -1,0 +1,1 @@
+"""Whether a mention is present, negated, uncertain, hypothetical, past or a relative's."""
