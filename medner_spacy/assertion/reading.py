@@ -117,7 +117,7 @@ def _longest_word(
             ):
                 continue
             if place != BETWEEN_REPEATS or _repeats(text, units, left - 1, right):
-                best = right, np.int64(meaning)
+                best = right, meaning
         if at_end:
             return best
         wanted = np.int64(node) * N_SYMBOLS + units[right, _SYMBOL]

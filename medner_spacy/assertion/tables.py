@@ -96,7 +96,7 @@ def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> Lexicon:
         places.append(place)
         if len(word) == 1 and stops[meaning] >= CLAUSE:
             punctuation[ord(word)] = True
-    meanings = np.zeros((len(child_of_edge) + 1, 4), np.int32)
+    meanings = np.zeros((len(child_of_edge) + 1, 4), np.int64)
     meanings[nodes, places] = list(meaning_of_word.values())
     edges = np.fromiter(child_of_edge, np.int64)
     children = edges.argsort() + 1
