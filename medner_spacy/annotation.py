@@ -9,10 +9,10 @@ from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from .columns import IOB_OUTSIDE, iob_columns
 from .tokenizer import CharTokenizer
 
 SPANS_KEY = "sc"
-IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
 # Kept on the span group, which every DocBin stores; `user_data` is dropped by default.
 _MARKED_LABELS = "marked_labels"
 
@@ -91,13 +91,10 @@ class Gold:
     def to_doc(self, text: str, vocab: Vocab) -> Doc:
         """The inverse of `of`: a Doc with one token for each character."""
         doc = CharTokenizer(vocab)(text)
-        columns = np.zeros((len(text), 2), np.uint64)
-        iob, types = columns.T
-        iob[~self.unknown] = IOB_OUTSIDE
-        for start, end, label in self.flat:
-            iob[start:end], iob[start] = IOB_INSIDE, IOB_BEGIN
-            types[start:end] = vocab.strings.add(label)
-        doc.from_array([ENT_IOB, ENT_TYPE], columns)
+        firsts, stops = np.array([entity[:2] for entity in self.flat], int).reshape(-1, 2).T
+        labels = np.array([vocab.strings.add(entity.label) for entity in self.flat], np.uint64)
+        iob = np.where(self.unknown, 0, IOB_OUTSIDE)
+        doc.from_array([ENT_IOB, ENT_TYPE], iob_columns(iob, firsts, stops, labels))
         doc.spans[SPANS_KEY] = [Span(doc, *entity) for entity in self.entities]
         if self.marked is not None:
             declare_marked_labels(doc, self.marked)

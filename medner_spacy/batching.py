@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+WINDOW = 512
+MARGIN = 32
+
 
 class Window(NamedTuple):
     """The encoder reads `read` of one sequence; its output counts for `own` alone."""
@@ -17,7 +20,7 @@ class Window(NamedTuple):
         return self.read.stop - self.read.start
 
 
-def windows(lengths: Sequence[int], size: int, margin: int) -> list[Window]:
+def windows(lengths: Sequence[int], size: int = WINDOW, margin: int = MARGIN) -> list[Window]:
     """Windows of at most `size` positions, placed by each sequence's own length alone."""
     result = []
     for index, length in enumerate(lengths):

@@ -1,23 +1,44 @@
 """`span._.confidence`, kept under the span's label so that relabelling leaves no stale score."""
 
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import repeat
+
 from spacy.tokens import Doc, Span
 
 from .annotation import Entity, all_entities
 
 
-def _key(name: str, start: int, end: int) -> tuple[str, str, int, int]:
-    # spaCy moves keys of this shape along with the text in `from_docs` and `as_doc`.
-    return ("._.", name, start, end)
+# spaCy moves keys of the shape (_MARK, name, start, end) along in `from_docs` and `as_doc`.
+_MARK = "._."
+
+
+@cache
+def _name(label: str) -> str:
+    return f"confidence:{label}"
+
+
+def confidences_of(doc: Doc, entities: Iterable[tuple[int, int, str]]) -> list[float | None]:
+    find = doc.user_data.get
+    return [find((_MARK, _name(label), start, end)) for start, end, label in entities]
 
 
 def read_confidence(doc: Doc, entity: Entity) -> float | None:
-    return doc.user_data.get(_key(f"confidence:{entity.label}", entity.start, entity.end))
+    return confidences_of(doc, [entity])[0]
+
+
+def confidence_items(
+    starts: Sequence[int], ends: Sequence[int], labels: Sequence[str], values: Sequence
+) -> tuple[list, list]:
+    """Two items of `user_data` for each entity: `Doc.to_json` reads the one without the label."""
+    labelled = zip(repeat(_MARK), map(_name, labels), starts, ends)
+    bare = zip(repeat(_MARK), repeat("confidence"), starts, ends)
+    return list(zip(labelled, values, strict=True)), list(zip(bare, values, strict=True))
 
 
 def write_confidence(doc: Doc, entity: Entity, value: float | None) -> None:
-    doc.user_data[_key(f"confidence:{entity.label}", entity.start, entity.end)] = value
-    # `Doc.to_json` reads this key directly, not through the getter.
-    doc.user_data[_key("confidence", entity.start, entity.end)] = value
+    for items in confidence_items([entity.start], [entity.end], [entity.label], [value]):
+        doc.user_data.update(items)
 
 
 def _get(span: Span) -> float | None:

@@ -39,8 +39,8 @@ class TagScheme:
         self.label_of = np.array([-1, *(self.index[label] for _, label in states)])
         self.opens = np.isin(roles, ["O", "U", "B"])
         self.closes = np.isin(roles, ["O", "U", "L"])
-        self._state = {role: np.flatnonzero(roles == role) for role in "UBIL"}
-        self._one_hot: dict[tuple[int, str], np.ndarray] = {}
+        self._state = np.array([[*np.flatnonzero(roles == role), OUTSIDE] for role in "ILBU"])
+        self._may_be_space = np.isin(roles, ["O", "I"])
         self._follows = np.outer(self.closes, self.opens)
         carries_on = (self.label_of[:, None] == self.label_of) & ~self.opens
         self._follows |= carries_on & ~self.closes[:, None]
@@ -59,10 +59,10 @@ class TagScheme:
         self, emissions: np.ndarray, transitions: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Turn scores by tag into a lattice's emissions and moves, which are by state."""
-        moves = np.where(self._legal, transitions[np.ix_(self._tag_of, self._tag_of)], -np.inf)
         if len(self.tags) < self.n_states:
             emissions = emissions[:, self._tag_of[:-1]]
-        return emissions, moves
+            transitions = transitions[np.ix_(self._tag_of, self._tag_of)]
+        return emissions, np.where(self._legal, transitions, -np.inf)
 
     def tag_gradients(
         self, d_emissions: np.ndarray, d_moves: np.ndarray
@@ -80,20 +80,20 @@ class TagScheme:
 
     def permitted_on(self, is_space: np.ndarray) -> np.ndarray:
         """(tokens, states): everything, except an entity's edge on white space."""
-        at_edge = (self.label_of >= 0) & (self.opens | self.closes)
-        return np.stack([np.ones_like(at_edge), ~at_edge])[is_space.astype(np.intp)]
+        permitted = np.ones((len(is_space), self.n_states), bool)
+        permitted[is_space] = self._may_be_space
+        return permitted
+
+    def states_of(
+        self, labels: np.ndarray, is_first: np.ndarray, is_last: np.ndarray
+    ) -> np.ndarray:
+        """The states of entities' tokens. A label past the scheme's own gives OUTSIDE."""
+        return self._state[2 * is_first + is_last, np.minimum(labels, len(self.labels))]
 
     def states(self, length: int, label: str) -> np.ndarray:
         """The path through one entity."""
-        roles = "U" if length == 1 else "B" + "I" * (length - 2) + "L"
-        return np.array([self._state[role][self.index[label]] for role in roles])
-
-    def one_hot(self, length: int, label: str) -> np.ndarray:
-        """(length, states): true along the path through one entity. Do not write to it."""
-        if (length, label) not in self._one_hot:
-            path = self.states(length, label)
-            self._one_hot[length, label] = path[:, None] == np.arange(self.n_states)
-        return self._one_hot[length, label]
+        roles = [3] if length == 1 else [2, *[0] * (length - 2), 1]
+        return self._state[roles, self.index[label]]
 
     def spans(
         self, paths: np.ndarray, bounds: np.ndarray

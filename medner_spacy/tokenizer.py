@@ -1,10 +1,13 @@
 """Linear-time tokenizers that keep the text exactly: white space is a token like any other."""
 
+from spacy.attrs import ORTH
 from spacy.tokens import Doc
 from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
 from .errors import MednerError, require
+
+_hashes: dict[str, int] = {}
 
 
 class CharTokenizer(DummyTokenizer):
@@ -13,23 +16,29 @@ class CharTokenizer(DummyTokenizer):
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
 
-    def split(self, text: str) -> list[str]:
-        return list(text)
-
     def __call__(self, text: str) -> Doc:
-        words = self.split(text)
+        # A Doc is built twice as fast from hashes as from strings.
         try:
-            return Doc(self.vocab, words=words, spaces=[False] * len(words))
-        except UnicodeEncodeError as error:
+            return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+        except KeyError:
+            # A new character, or one that this vocabulary lacks or a memory zone has freed.
+            new = list(set(text))
+        _hashes.update(zip(new, self._doc(text, new).to_array(ORTH).tolist(), strict=True))
+        return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+
+    def _doc(self, text: str, words: list[str]) -> Doc:
+        try:
+            return Doc(self.vocab, words, [False] * len(words))
+        except UnicodeEncodeError:
+            offset = next(i for i, char in enumerate(text) if "\ud800" <= char <= "\udfff")
             raise MednerError(
-                f"The text has half an emoji (a lone surrogate) at offset "
-                f"{text.index(error.object[error.start])}. "
+                f"The text has half an emoji (a lone surrogate) at offset {offset}. "
                 f"Replace it with U+FFFD to keep the offsets."
             ) from None
 
 
 class JiebaTokenizer(CharTokenizer):
-    def split(self, text: str) -> list[str]:
+    def __call__(self, text: str) -> Doc:
         jieba = require("jieba", extra="words")
         jieba.setLogLevel("WARNING")
-        return jieba.lcut(text)
+        return self._doc(text, jieba.lcut(text))

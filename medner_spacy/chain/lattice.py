@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..threads import run_each
 from . import logspace, scaled, viterbi
-from .moves import reach
+from .moves import as_matrix, laid_out
 
 _NO_PATH = "The permitted tags leave no legal path, or the scores are not finite."
 
@@ -57,8 +58,8 @@ class Lattice:
     def best_paths(self) -> np.ndarray:
         """The tag at each position of each sequence's highest-scoring path."""
         paths = np.empty(len(self.emissions), np.int32)
-        arrays = self.emissions, self.permitted, self.moves, reach(self.moves), self.bounds
-        if not viterbi.best_paths(*arrays, paths):
+        arrays = self.emissions, self.permitted, self.moves, laid_out(self.moves, -np.inf)
+        if not viterbi.best_paths(*arrays, self.bounds, paths):
             raise ValueError(_NO_PATH)
         return paths
 
@@ -68,11 +69,10 @@ class Lattice:
             return [(np.empty(0, np.int32), 1.0)][:n]
         (log_z,), _, _ = self._sums_on_path(self.best_paths(), temperature)
         best = np.empty_like(self.emissions)
-        viterbi.fill_best(self.emissions, self.permitted, self.moves, reach(self.moves), best)
+        viterbi.fill_best(self.emissions, self.permitted, laid_out(self.moves, -np.inf), best)
         ranked = []
         for path in viterbi.ranked_paths(best, self.moves, n):
-            edges = float(self.moves[-1, path[0]]) + float(self.moves[path[-1], -1])
-            score = self._running_score(path)[-1] + edges
+            score = self._steps(path)[1].sum()
             ranked.append((path, min(1.0, float(np.exp(score / temperature - log_z)))))
         return sorted(ranked, key=lambda pair: -pair[1])
 
@@ -82,8 +82,12 @@ class Lattice:
         """For each start and end, the probability that the tags there are those of `paths`."""
         log_z, forward, backward = self._sums_on_path(paths, temperature)
         lasts = ends - 1
-        running = self._running_score(paths)
-        between = running[lasts] - running[starts] - self.emissions[lasts, paths[lasts]]
+        previous, steps = self._steps(paths)
+        running = np.cumsum(steps)
+        # The two sums hold the emissions at the stretch's ends.
+        last_move = self.moves[previous[lasts], paths[lasts]]
+        inner = running[lasts - 1] - running[starts] + last_move
+        between = np.where(lasts > starts, inner, -self.emissions[lasts, paths[lasts]])
         sequences = np.searchsorted(self.bounds, starts, side="right") - 1
         log_p = forward[starts] + between / temperature + backward[lasts] - log_z[sequences]
         return np.exp(np.minimum(log_p, 0.0))
@@ -95,9 +99,13 @@ class Lattice:
         counts = np.zeros_like(moves)
         if _can_rescale(moves):
             weights = np.exp(moves)
-            arrays = self.emissions, self.permitted, weights, reach(moves), self.bounds
-            scaled.expect_each(*arrays, log_z, marginals, counts)
-            counts *= weights
+            layout, flows = laid_out(weights, 0.0), laid_out(weights, 0.0)
+            for values in (flows.block, flows.edges, flows.starts, flows.ends):
+                values[...] = 0.0
+            arrays = self.emissions, self.permitted, layout, self.bounds
+            scaled.expect_each(*arrays, log_z, marginals, flows)
+            flows.block[layout.block == 0.0] = 0.0
+            counts = as_matrix(flows) * weights
         for k, rows in self._unanswered(log_z):
             log_z[k], alphas, betas = self._log_sums(rows, moves, 1.0)
             logspace.expect(alphas, betas, moves, log_z[k], marginals[rows], counts)
@@ -125,23 +133,24 @@ class Lattice:
             return None
         filled, edge = self.lengths > 0, len(self.moves) - 1
         firsts, lasts = self.bounds[:-1][filled], self.bounds[1:][filled] - 1
-        previous = np.roll(paths, 1)
-        previous[firsts] = edge
+        previous, steps = self._steps(paths)
         counts = np.zeros(self.moves.shape)
         np.add.at(counts, (previous, paths), 1.0)
         np.add.at(counts, (paths[lasts], edge), 1.0)
-        steps = self.emissions[positions, paths].astype(np.float64) + self.moves[previous, paths]
-        steps[lasts] += self.moves[paths[lasts], edge]
         log_z = np.zeros(len(self.lengths))
         log_z[filled] = np.add.reduceat(steps, firsts)
         marginals = self.permitted.astype(np.float32)
         return Expectations(log_z, marginals, counts) if np.isfinite(log_z).all() else None
 
-    def _running_score(self, paths: np.ndarray) -> np.ndarray:
+    def _steps(self, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The tag before each position, and what each position adds to its path's score."""
+        previous = np.empty(len(paths) + 1, paths.dtype)
+        previous[1:], previous[self.bounds] = paths, len(self.moves) - 1
         steps = self.emissions[np.arange(len(paths)), paths].astype(np.float64)
-        moved = self.moves[np.roll(paths, 1), paths]
-        moved[self.bounds[:-1][self.lengths > 0]] = 0.0
-        return np.cumsum(steps + moved)
+        steps += self.moves[previous[:-1], paths]
+        lasts = self.bounds[1:][self.lengths > 0] - 1
+        steps[lasts] += self.moves[paths[lasts], -1]
+        return previous[:-1], steps
 
     def _sums_on_path(
         self, paths: np.ndarray, temperature: float
@@ -151,11 +160,16 @@ class Lattice:
         log_z = np.full((2, len(self.lengths)), np.nan)
         sums = np.empty((2, len(paths)))
         if _can_rescale(moves):
-            for reverse, facing in enumerate((moves, moves.T.copy())):
-                arrays = self.emissions, self.permitted, np.exp(facing), reach(facing), self.bounds
+            weights = np.exp(moves)
+
+            def sweep(reverse: int) -> None:
+                layout = laid_out(weights.T.copy() if reverse else weights, 0.0)
+                arrays = self.emissions, self.permitted, layout, self.bounds
                 scaled.sweep_each(
                     *arrays, 1 / temperature, bool(reverse), paths, log_z[reverse], sums[reverse]
                 )
+
+            run_each(sweep, (0, 1), len(paths))
         log_z[0, np.isnan(log_z[1])] = np.nan
         for k, rows in self._unanswered(log_z[0]):
             log_z[0, k], alphas, betas = self._log_sums(rows, moves, temperature)

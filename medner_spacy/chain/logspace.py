@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .moves import kernel
+from ..compiling import kernel
 
 
 @kernel

@@ -4,45 +4,58 @@ import heapq
 
 import numpy as np
 
-from .moves import kernel
+from ..compiling import inlined, kernel
+from .moves import ROWS, Moves
+
+
+@inlined
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b
 
 
 @kernel
-def fill_best(
-    emissions: np.ndarray,
-    permitted: np.ndarray,
-    moves: np.ndarray,
-    reach: np.ndarray,
-    best: np.ndarray,
-) -> None:
+def fill_best(emissions: np.ndarray, permitted: np.ndarray, moves: Moves, best: np.ndarray) -> None:
     """Write the best score of a prefix that ends in each tag, less a constant for each position.
 
     Taking the constant off keeps float32 precise on long texts. No back pointers are kept: the
     loop then vectorises, and `trace` works out the few that it needs.
     """
     length, n_tags = emissions.shape
-    incoming = moves[n_tags, :n_tags].copy()
+    sources, targets, block, edge_sources, edge_targets, edges, starts, _ = moves
+    incoming, onward = starts.copy(), np.empty(block.shape[1], np.float32)
+    never = np.float32(-np.inf)
     for t in range(length):
-        top = np.float32(-np.inf)
         for j in range(n_tags):
-            score = incoming[j] + emissions[t, j] if permitted[t, j] else np.float32(-np.inf)
-            best[t, j] = score
-            top = score if score > top else top
-            incoming[j] = -np.inf
-        for i in range(n_tags):
-            if best[t, i] > -np.inf:
-                best[t, i] -= top
-                prefix = best[t, i]
-                for j in range(reach[i, 0], reach[i, 1]):
-                    score = prefix + moves[i, j]
-                    incoming[j] = score if score > incoming[j] else incoming[j]
+            score = incoming[j] + emissions[t, j]
+            best[t, j] = score if permitted[t, j] else never
+            incoming[j] = never
+        top = never
+        for j in range(n_tags):
+            top = _larger(best[t, j], top)
+        for j in range(n_tags):
+            best[t, j] -= top
+        for j in range(len(onward)):
+            onward[j] = never
+        for group in range(len(sources) // ROWS):
+            i = ROWS * group
+            a, b = best[t, sources[i]], best[t, sources[i + 1]]
+            c, d = best[t, sources[i + 2]], best[t, sources[i + 3]]
+            for j in range(len(onward)):
+                first = _larger(a + block[i, j], b + block[i + 1, j])
+                second = _larger(c + block[i + 2, j], d + block[i + 3, j])
+                onward[j] = _larger(_larger(first, second), onward[j])
+        for j in range(len(targets)):
+            incoming[targets[j]] = onward[j]
+        for k in range(len(edges)):
+            score = best[t, edge_sources[k]] + edges[k]
+            incoming[edge_targets[k]] = _larger(score, incoming[edge_targets[k]])
 
 
 @kernel
 def trace(best: np.ndarray, moves: np.ndarray, following: int, path: np.ndarray) -> bool:
     """Fill `path` with the best prefix that leads to tag `following`. False if there is none."""
     for t in range(len(path) - 1, -1, -1):
-        top, choice = -np.inf, -1
+        top, choice = np.float32(-np.inf), -1
         for i in range(best.shape[1]):
             score = best[t, i] + moves[i, following]
             if score > top:
@@ -58,7 +71,7 @@ def best_paths(
     emissions: np.ndarray,
     permitted: np.ndarray,
     moves: np.ndarray,
-    reach: np.ndarray,
+    layout: Moves,
     bounds: np.ndarray,
     paths: np.ndarray,
 ) -> bool:
@@ -66,7 +79,7 @@ def best_paths(
     for k in range(len(bounds) - 1):
         start, end = bounds[k], bounds[k + 1]
         best = np.empty((end - start, n_tags), np.float32)
-        fill_best(emissions[start:end], permitted[start:end], moves, reach, best)
+        fill_best(emissions[start:end], permitted[start:end], layout, best)
         if not trace(best, moves, n_tags, paths[start:end]):
             return False
     return True

@@ -7,13 +7,15 @@ from spacy.attrs import ENT_TYPE, LEMMA, MORPH, NORM, POS, TAG
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..batching import Window, padded_groups, windows
+from ..batching import WINDOW, Window, padded_groups, windows
+from ..columns import Tokens, covered
 from ..errors import MednerError
+from ..layers.characters import TokenNumbers
 from ..layers.crf import Potentials
+from ..layers.tabled import Tabled
 from ..layers.tagger import listener_of, transitions_of
+from ..threads import run_each
 
-WINDOW = 512
-MARGIN = 32
 BATCH_TOKENS = 8192
 
 
@@ -24,7 +26,7 @@ def window_batches(model: Model, docs: Sequence[Doc]) -> Iterator[tuple[list[Win
         # The shared encoder has already read these very Docs, whole and as one batch.
         yield [Window(i, slice(0, n), slice(0, n)) for i, n in enumerate(lengths)], list(docs)
         return
-    every = windows(lengths, WINDOW, MARGIN)
+    every = windows(lengths)
     for group in padded_groups([window.length for window in every], BATCH_TOKENS):
         batch = [every[i] for i in group]
         yield batch, [_part(docs[window.sequence], window.read) for window in batch]
@@ -56,6 +58,31 @@ def potentials_of(model: Model, docs: Sequence[Doc]) -> Potentials:
                 emissions[bounds[window.sequence] :][window.own] = scores[own]
                 scores = scores[window.length :]
     return Potentials(emissions, transitions)
+
+
+def tabled_potentials(
+    tabled: Tabled, transitions: np.ndarray, tokens: Tokens, numbers: TokenNumbers
+) -> Potentials:
+    """The same through the same windows. It reads no Doc, so any thread may run it."""
+    shape = -1, len(transitions), transitions.shape[1] - 1
+    n_tokens = int(tokens.bounds[-1])
+    if n_tokens and tokens.lengths.max() <= WINDOW:
+        return Potentials(tabled.scores(numbers, tokens.lengths).reshape(shape), transitions)
+    emissions = np.empty((n_tokens, shape[1] * shape[2]), np.float32)
+    every = windows(tokens.lengths.tolist())
+    edges = np.array([(w.read.start, w.read.stop, w.own.start, w.own.stop) for w in every], int)
+    edges = edges.reshape(-1, 4) + tokens.bounds[[window.sequence for window in every], None]
+
+    def encode(group: np.ndarray) -> None:
+        firsts, stops, own_firsts, own_stops = group.T
+        read, owners = covered(firsts, stops)
+        scores = tabled.scores(TokenNumbers(*(column[read] for column in numbers)), stops - firsts)
+        own = (own_firsts[owners] <= read) & (read < own_stops[owners])
+        scores.compress(own, axis=0, out=emissions[own_firsts[0] : own_stops[-1]])
+
+    if n_tokens:
+        run_each(encode, np.array_split(edges, max(1, n_tokens // BATCH_TOKENS)), n_tokens)
+    return Potentials(emissions.reshape(n_tokens, *shape[1:]), transitions)
 
 
 def _check_encoded(model: Model, docs: Sequence[Doc]) -> None:

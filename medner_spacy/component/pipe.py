@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
@@ -14,31 +14,30 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..annotation import (
-    IOB_BEGIN,
-    IOB_INSIDE,
-    IOB_OUTSIDE,
-    SPANS_KEY,
-    Gold,
-    all_entities,
-    entities_of,
-)
-from ..confidence import write_confidence
+from ..annotation import Gold, all_entities, entities_of
+from ..collector import collector_paused
+from ..columns import Tokens
 from ..dictionary.files import read_entries
-from ..dictionary.matching import Action, Dictionary, Entry, collector_paused
+from ..dictionary.matching import Action, Dictionary, Entry
 from ..errors import MednerError
 from ..evaluation.matching import strict_scores
 from ..layers import tagger
+from ..layers.characters import numbers_of
 from ..layers.crf import CRF_NAME, Potentials
+from ..layers.tabled import Tabled, can_table
 from ..scheme import TagScheme
+from ..threads import in_order
+from .constraints import Constraints
 from .decoding import Decoder, Found
-from .encoding import potentials_of, window_batches
+from .encoding import BATCH_TOKENS, potentials_of, tabled_potentials, window_batches
 from .loss import crf_loss
-from .supervision import Supervision
+from .supervision import Supervision, mentions_in
+from .writing import spans_of, write
 
 FORMAT_VERSION = 1
 # `pipe` holds the emissions of about this many tokens at a time.
 STREAM_TOKENS = 65536
+Result = TypeVar("Result")
 Text = TypeVar("Text", Doc, Example)
 
 
@@ -79,6 +78,7 @@ class CRFEntityRecognizer(TrainablePipe):
         self.threshold, self.fresh_rate, self.crf_rate = threshold, fresh_rate, crf_rate
         # Multiplies every learning rate. A callback lowers it when the dev score stalls.
         self.rate_factor = 1.0
+        self._tabled: Tabled | None = None
         self._follow_cfg()
 
     @collector_paused()
@@ -86,13 +86,16 @@ class CRFEntityRecognizer(TrainablePipe):
         cfg = self.cfg
         if cfg["format"] > FORMAT_VERSION:
             raise MednerError(f"{self.name} was saved by a newer medner-spacy. Upgrade to open it.")
-        for label in cfg["labels"]:
-            self.vocab.strings.add(label, allow_transient=False)
-        self.scheme = TagScheme(cfg["labels"], cfg["scheme"], linked=cfg["crf"])
+        self._follow_labels()
         entries = [
             Entry(term, label, Action(action), w) for term, label, action, w in cfg["dictionary"]
         ]
         self.dictionary = Dictionary(entries) if entries else None
+
+    def _follow_labels(self) -> None:
+        for label in self.cfg["labels"]:
+            self.vocab.strings.add(label, allow_transient=False)
+        self.scheme = TagScheme(self.cfg["labels"], self.cfg["scheme"], linked=self.cfg["crf"])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -114,7 +117,7 @@ class CRFEntityRecognizer(TrainablePipe):
             return 0
         old_tags = self.scheme.tags
         self.cfg["labels"] = sorted([*self.labels, label])
-        self._follow_cfg()
+        self._follow_labels()
         if tagger.is_initialized(self.model):
             tagger.change_tags(self.model, old_tags, self.scheme.tags)
         return 1
@@ -136,40 +139,56 @@ class CRFEntityRecognizer(TrainablePipe):
         return list(self.scheme.tags), np.where(self.scheme.legal_transitions(), learned, -np.inf)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _minibatches(stream, batch_size):
-            yield from super().pipe(docs, batch_size=len(docs))
+        """Threads decode a few batches ahead, while this one reads and writes the Docs."""
+        budget = BATCH_TOKENS if can_table(self.model) else STREAM_TOKENS
+        jobs = map(self._guarded_job, _minibatches(stream, batch_size, budget))
+        for docs, result in in_order(call, jobs):
+            if isinstance(result, Exception):
+                self.get_error_handler()(self.name, self, docs, result)
+            else:
+                self.set_annotations(docs, result)
+                yield from docs
 
-    def decode(self, docs: Sequence[Doc]) -> Decoder:
+    def _guarded_job(self, docs: list[Doc]) -> Callable[[], tuple[list[Doc], Found | Exception]]:
+        decode = _result_or_error(partial(self._prepared, docs))
+        if isinstance(decode, Exception):
+            return lambda: (docs, decode)
+        return lambda: (docs, _result_or_error(lambda: decode().entities(self.cfg["temperature"])))
+
+    def _prepared(self, docs: Sequence[Doc]) -> Callable[[], Decoder]:
+        """Does all that needs the Docs. What it returns may run on any thread."""
+        tokens = Tokens(docs)
+        potentials, constraints = (
+            self._encoded(tokens),
+            Constraints(tokens, self.scheme, self.dictionary),
+        )
+        return lambda: Decoder(potentials(), constraints)
+
+    def _encoded(self, tokens: Tokens) -> Callable[[], Potentials]:
         if not tagger.is_initialized(self.model):
             raise MednerError(f"{self.name} has no weights. Train it, or call nlp.initialize().")
-        return Decoder(docs, potentials_of(self.model, docs), self.scheme, self.dictionary)
+        if not can_table(self.model):
+            potentials = potentials_of(self.model, tokens.docs)
+            return lambda: potentials
+        if self._tabled is None or not self._tabled.is_of(self.model):
+            self._tabled = Tabled(self.model)
+        numbers = numbers_of(tokens.orths, tokens.docs[0].vocab.strings)
+        transitions = tagger.transitions_of(self.model)
+        return partial(tabled_potentials, self._tabled, transitions, tokens, numbers)
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Found]]:
+    def decode(self, docs: Sequence[Doc]) -> Decoder:
+        return self._prepared(docs)()
+
+    def predict(self, docs: Iterable[Doc]) -> Found | None:
         docs = list(docs)
-        return self.decode(docs).entities(self.cfg["temperature"]) if docs else []
+        return self.decode(docs).entities(self.cfg["temperature"]) if docs else None
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Found]]) -> None:
-        for doc, found in zip(docs, scores, strict=True):
-            # Through an array, which leaves earlier entities and their ids as they are.
-            columns = doc.to_array([ENT_IOB, ENT_TYPE])
-            iob, types = columns.T
-            iob[iob == 0] = IOB_OUTSIDE
-            kept = [
-                each
-                for each in found
-                if each.confidence >= self.threshold or (each.chain == 0 and types[each.first])
-            ]
-            for first, stop, entity, confidence, chain in kept:
-                write_confidence(doc, entity, confidence)
-                if chain == 0:
-                    iob[first:stop], iob[first] = IOB_INSIDE, IOB_BEGIN
-                    types[first:stop] = doc.vocab.strings.add(entity.label)
-            doc.from_array([ENT_IOB, ENT_TYPE], columns)
-            if self.cfg["chains"] > 1:
-                earlier = list(doc.spans.get(SPANS_KEY, []))
-                spans = [Span(doc, each.first, each.stop, each.entity.label) for each in kept]
-                unique = {(s.start, -s.end, s.label): s for s in [*spans, *doc.ents, *earlier]}
-                doc.spans[SPANS_KEY] = [unique[key] for key in sorted(unique)]
+    def set_annotations(self, docs: Iterable[Doc], scores: Found | None) -> None:
+        if scores is None:
+            return
+        if self.threshold:
+            scores = scores.where((scores.entities.values >= self.threshold) | scores.earlier)
+        write(list(docs), scores, nested=self.cfg["chains"] > 1)
 
     def n_best(self, doc: Doc, n: int = 5) -> list[Reading]:
         """The most probable flat readings of a Doc, whether or not it has been tagged."""
@@ -178,9 +197,15 @@ class CRFEntityRecognizer(TrainablePipe):
         open_doc = doc.copy()
         open_doc.set_ents([], missing=guesses, default="unmodified")
         return [
-            Reading([Span(doc, each.first, each.stop, each.entity.label) for each in found], p)
-            for found, p in self.decode([open_doc]).readings(n, self.cfg["temperature"])
+            Reading(spans_of([doc], found)[0], probability)
+            for found, probability in self.decode([open_doc]).readings(n, self.cfg["temperature"])
         ]
+
+    def learn_terms(self, examples: Iterable[Example]) -> None:
+        """Add the examples' mentions to the encoder's lexicon, if it has one, before training."""
+        for node in self.model.walk():
+            if node.attrs.get("learn"):
+                node.attrs["learn"](node, [(eg.predicted, mentions_in(eg)) for eg in examples])
 
     def initialize(
         self,
@@ -199,6 +224,7 @@ class CRFEntityRecognizer(TrainablePipe):
         if not docs:
             raise MednerError(f"{self.name}: the training data has no text.")
         tagger.initialize_tagger(self.model, docs, self.cfg["chains"], len(self.scheme.tags))
+        self.learn_terms(examples)
         self.cfg["temperature"] = 1.0
 
     def update(
@@ -262,8 +288,8 @@ class CRFEntityRecognizer(TrainablePipe):
         nested = self.cfg["chains"] > 1
         predicted = [all_entities(doc) if nested else entities_of(doc.ents) for doc in docs]
         loss = 0.0
-        for batch in _minibatches(examples, len(examples)):
-            loss += self.get_loss(batch, potentials_of(self.model, [eg.x for eg in batch]))[0]
+        for batch in _minibatches(examples, len(examples), STREAM_TOKENS):
+            loss += self.get_loss(batch, self._encoded(Tokens([eg.x for eg in batch]))())[0]
         scores = strict_scores(zip(predicted, golds, strict=True))
         return scores | {"ents_loss": loss / max(1, sum(map(len, docs)))}
 
@@ -278,12 +304,19 @@ class CRFEntityRecognizer(TrainablePipe):
         return self
 
 
-def _minibatches(stream: Iterable[Text], most_docs: int) -> Iterator[list[Text]]:
+def _result_or_error(work: Callable[[], Result]) -> Result | Exception:
+    try:
+        return work()
+    except Exception as error:  # spaCy's error handler decides what becomes of the batch.
+        return error
+
+
+def _minibatches(stream: Iterable[Text], most_docs: int, budget: int) -> Iterator[list[Text]]:
     docs, n_tokens = [], 0
     for doc in stream:
         docs.append(doc)
         n_tokens += len(doc)
-        if len(docs) >= most_docs or n_tokens >= STREAM_TOKENS:
+        if len(docs) >= most_docs or n_tokens >= budget:
             yield docs
             docs, n_tokens = [], 0
     if docs:

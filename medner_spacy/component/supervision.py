@@ -3,12 +3,20 @@
 import numpy as np
 from spacy.training import Example
 
-from ..annotation import Gold, longest_first
+from ..annotation import Gold, all_entities, longest_first
 from ..errors import MednerError
+from ..layers.lexicon import Mention
 from ..scheme import OUTSIDE, TagScheme
 from .tokens import TokenGrid
 
 UNKNOWN = -1
+
+
+def mentions_in(example: Example) -> list[Mention]:
+    grid = TokenGrid(example.predicted)
+    entities = all_entities(example.reference)
+    mentions = [Mention(grid.trimmed(grid.touching(a, b)), label) for a, b, label in entities]
+    return [each for each in mentions if each.tokens.start < each.tokens.stop]
 
 
 class Supervision:

@@ -1,33 +1,20 @@
 """A dictionary's entries, and where its terms lie in a text."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from enum import StrEnum
-from string import ascii_lowercase, digits
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from ..columns import Tokens, covered, text_of
+from ..compiling import inlined, kernel
 from ..errors import MednerError
 from ..folding import fold
 
 DEFAULT_WEIGHT = 4.0
-_LETTERS, _DIGITS = frozenset(ascii_lowercase), frozenset(digits)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Making 100,000 entries would set off many passes over spaCy's and torch's objects."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 class Action(StrEnum):
@@ -45,6 +32,18 @@ class Entry(NamedTuple):
     weight: float = DEFAULT_WEIGHT
 
 
+class Matches(NamedTuple):
+    """A row for each entry of each matched term. `labels` index the dictionary's."""
+
+    firsts: np.ndarray
+    stops: np.ndarray
+    labels: np.ndarray
+    weights: np.ndarray
+    force: np.ndarray
+    favour: np.ndarray
+    forbid: np.ndarray
+
+
 class Dictionary:
     """Terms match whatever their case, width or script, but never inside a Latin word or number."""
 
@@ -53,54 +52,71 @@ class Dictionary:
         by_term = defaultdict(list)
         for entry in self.entries:
             by_term[fold(entry.term)].append(entry)
-        self._groups = list(by_term.values())
-        for group in self._groups:
+        for group in by_term.values():
             if len(group) > 1:
                 _check_consistent(group)
-        self._forbids = [any(e.action is Action.FORBID for e in group) for group in self._groups]
+        ordered = [entry for group in by_term.values() for entry in group]
+        self.labels = {label: i for i, label in enumerate(dict.fromkeys(e.label for e in ordered))}
+        self._bounds = np.cumsum([0, *map(len, by_term.values())])
+        self._label_of = np.array([self.labels[entry.label] for entry in ordered])
+        self._weights = np.array([entry.weight for entry in ordered])
+        self._is = {action: np.array([e.action is action for e in ordered]) for action in Action}
         self._matcher = AhoCorasick(
-            by_term, store_patterns=False, implementation=Implementation.NoncontiguousNFA
+            by_term, store_patterns=False, implementation=Implementation.ContiguousNFA
         )
 
     def __reduce__(self) -> tuple:
         return type(self), (self.entries,)
 
-    def find(
-        self, text: str, starts: np.ndarray, ends: np.ndarray, taken: np.ndarray
-    ) -> Iterator[tuple[slice, list[Entry]]]:
-        """Yield the tokens of each match with its entries, given the tokens' offsets.
+    def find(self, tokens: Tokens, taken: np.ndarray) -> Matches:
+        """Of overlapping terms the longest wins, then the first; none may touch a `taken` token.
 
-        Of overlapping terms the longest wins, then the first; none may touch a `taken` token.
         A forbidden term that loses is still forbidden.
         """
-        folded = fold(text)
-        matches = self._matcher.find_matches_as_indexes(folded, overlapping=True)
-        if not matches:
-            return
-        terms, begins, stops = np.array(matches).T
-        firsts, lasts = starts.searchsorted(begins), ends.searchsorted(stops)
-        aligned = starts.take(firsts, mode="clip") == begins
-        aligned &= ends.take(lasts, mode="clip") == stops
-        table = np.stack([terms, begins, stops, firsts, lasts + 1], axis=1)[aligned]
-        used = bytearray(taken.tobytes())
-        order = np.lexsort((table[:, 1], table[:, 1] - table[:, 2]))
-        for term, begin, end, first, stop in table[order].tolist():
-            wins = used.find(1, first, stop) < 0
-            if not (wins or self._forbids[term]) or _splits(folded, begin) or _splits(folded, end):
-                continue
-            entries = self._groups[term]
-            if wins:
-                used[first:stop] = b"\1" * (stop - first)
-            else:
-                entries = [entry for entry in entries if entry.action is Action.FORBID]
-            yield slice(first, stop), entries
+        texts = list(map(text_of, tokens.docs))
+        folded = fold("\0".join(texts))
+        hits = self._matcher.find_matches_as_indexes(folded, overlapping=True)
+        table = np.fromiter(chain.from_iterable(hits), np.int64, 3 * len(hits)).reshape(-1, 3)
+        table = table[np.lexsort((table[:, 1], table[:, 1] - table[:, 2]))]
+        shifts = np.cumsum([0, *(len(text) + 1 for text in texts[:-1])]).repeat(tokens.lengths)
+        # The token that starts, and the one after that which ends, at each offset.
+        token_at = np.full((2, len(folded) + 1), -1)
+        token_at[0, tokens.starts + shifts] = np.arange(len(taken))
+        token_at[1, tokens.ends + shifts] = np.arange(1, len(taken) + 1)
+        codes = np.frombuffer(f"{folded}\0".encode("utf-32-le"), np.uint32)
+        wins = _choose(table, token_at, codes, taken.copy())
+        terms, firsts, stops = table.T
+        entries, owners = covered(self._bounds[terms], self._bounds[terms + 1])
+        kept = (firsts >= 0)[owners] & (wins[owners] | self._is[Action.FORBID][entries])
+        entries, owners = entries[kept], owners[kept]
+        columns = self._label_of, self._weights, *self._is.values()
+        return Matches(firsts[owners], stops[owners], *(column[entries] for column in columns))
 
 
-def _splits(folded: str, offset: int) -> bool:
-    if not 0 < offset < len(folded):
-        return False
-    before, after = folded[offset - 1], folded[offset]
-    return (before in _LETTERS and after in _LETTERS) or (before in _DIGITS and after in _DIGITS)
+@inlined
+def _splits(codes: np.ndarray, offset: int) -> bool:
+    before, after = codes[offset - 1], codes[offset]
+    letters = 97 <= before <= 122 and 97 <= after <= 122
+    return letters or (48 <= before <= 57 and 48 <= after <= 57)
+
+
+@kernel
+def _choose(
+    table: np.ndarray, token_at: np.ndarray, codes: np.ndarray, used: np.ndarray
+) -> np.ndarray:
+    """Whether each match wins. Its offsets become tokens, the first -1 if it is no real match."""
+    wins = np.zeros(len(table), np.bool_)
+    for k in range(len(table)):
+        begin, end = table[k, 1], table[k, 2]
+        first, stop = token_at[0, begin], token_at[1, end]
+        wins[k] = first >= 0 and stop >= 0 and not (_splits(codes, begin) or _splits(codes, end))
+        table[k, 1], table[k, 2] = first if wins[k] else -1, stop
+        if wins[k]:
+            for t in range(first, stop):
+                wins[k] &= not used[t]
+            for t in range(first, stop):
+                used[t] |= wins[k]
+    return wins
 
 
 def _check_consistent(group: list[Entry]) -> None:

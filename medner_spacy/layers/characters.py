@@ -1,18 +1,32 @@
 """Embeddings of characters and their n-grams. They store nothing of the training text."""
 
-from functools import cache, lru_cache, partial
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.attrs import ORTH
+from spacy.strings import StringStore, hash_string
 from spacy.tokens import Doc
 from thinc.api import concatenate
 
+from ..columns import PerToken
 from ..folding import fold
-from .table import Embed, per_token, table_embed
+from .table import Embed, table_embed
 
 # Rows that the rare characters, and tokens longer than a character, share by hash.
 SHARED_ROWS = 1024
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+SPACE_KEY, STOP_KEY = 3, 7
+# No term reaches across one of these.
+_STOPS = frozenset("。,;!?")
+
+
+class TokenNumbers(NamedTuple):
+    """For each token: its row in the character table, its folded hash, and its key in a term."""
+
+    rows: np.ndarray
+    hashes: np.ndarray
+    term_keys: np.ndarray
 
 
 def build_char_embed(
@@ -53,19 +67,32 @@ def _own_rows() -> dict[str, int]:
     return {char: row for row, char in enumerate(sorted(set(fold("".join(chars)))))}
 
 
-@lru_cache(maxsize=1 << 15)
-def _row(token: str) -> int:
+def character_row(token: str) -> int:
     folded, own = fold(token), _own_rows()
     return own[folded] if folded in own else len(own) + hash_string(folded) % SHARED_ROWS
 
 
-@lru_cache(maxsize=1 << 15)
-def folded_hash(token: str) -> int:
-    return hash_string(fold(token))
+def _numbers(token: str) -> tuple[int, int, int]:
+    folded = fold(token)
+    hashed = hash_string(folded)
+    script = 0 if not folded.isascii() else 1 if folded.isalpha() else 2 if folded.isdigit() else 0
+    key = SPACE_KEY if token.isspace() else STOP_KEY if folded in _STOPS else hashed & ~3 | script
+    return character_row(token), hashed, key
+
+
+_cached_numbers = PerToken(_numbers, len(TokenNumbers._fields))
+
+
+def numbers_of(orths: np.ndarray, strings: StringStore) -> TokenNumbers:
+    return TokenNumbers(*_cached_numbers(orths, strings).T.copy())
+
+
+def token_numbers(docs: list[Doc]) -> TokenNumbers:
+    return numbers_of(np.concatenate([doc.to_array(ORTH) for doc in docs]), docs[0].vocab.strings)
 
 
 def _char_rows(model: Embed, docs: list[Doc]) -> np.ndarray:
-    return per_token(docs, _row)[:, None]
+    return token_numbers(docs).rows[:, None]
 
 
 def _ngram_rows(templates: list[list[int]], model: Embed, docs: list[Doc]) -> np.ndarray:
@@ -74,7 +101,7 @@ def _ngram_rows(templates: list[list[int]], model: Embed, docs: list[Doc]) -> np
     lengths = [len(doc) for doc in docs]
     positions = np.arange(sum(lengths)) + gap * np.repeat(np.arange(1, len(docs) + 1), lengths)
     keys = np.zeros(sum(lengths) + gap * (len(docs) + 1), np.uint64)
-    keys[positions] = per_token(docs, folded_hash)
+    keys[positions] = token_numbers(docs).hashes
     hashes = np.empty((len(positions), len(templates)), np.uint64)
     for column, template in enumerate(templates):
         mixed = np.full(len(positions), column + 1, np.uint64)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from spacy.attrs import ORTH
 from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..folding import fold
-from .table import Embed, per_token, table_embed
+from .table import Embed, table_embed
 
 # Takes the training texts as lists of tokens. Gives words, commonest first, and their vectors.
 VectorSource = Callable[[list[list[str]]], tuple[list[str], np.ndarray]]
@@ -52,8 +53,16 @@ def _init(source: VectorSource, model: Embed, X: list[Doc], Y: object = None) ->
 
 def _rows(model: Embed, docs: list[Doc]) -> np.ndarray:
     normalise, keys = normal_form(docs[0].vocab), model.attrs["keys"]
-    wanted = per_token(docs, lambda token: 0 if token.isspace() else hash_string(normalise(token)))
+    wanted = _per_token(docs, lambda token: 0 if token.isspace() else hash_string(normalise(token)))
     rows = keys.searchsorted(wanted)
     return np.where(keys.take(rows, mode="clip") == wanted, rows, len(keys) + (wanted == 0))[
         :, None
     ]
+
+
+def _per_token(docs: list[Doc], number_of: Callable[[str], int]) -> np.ndarray:
+    """Apply `number_of` to every token's text, calling it once for each distinct one."""
+    orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
+    distinct, inverse = np.unique(orths, return_inverse=True)
+    strings = docs[0].vocab.strings
+    return np.array([number_of(strings[orth]) for orth in distinct.tolist()], np.uint64)[inverse]

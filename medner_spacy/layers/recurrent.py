@@ -1,24 +1,19 @@
 """BiLSTM and BiGRU encoders whose output for a text does not depend on its batch.
 
-Each direction is a one-way torch RNN, and the backward one reads every text reversed within its
-own length, so padding only ever comes after the text. Thinc owns the weights and lends them to
-torch, so averaging, learning rates and saving treat them like any other layer's.
+Thinc owns the weights, so averaging, learning rates and saving treat them like any other layer's.
 """
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-import torch
-from thinc.api import Model, get_torch_default_device, torch2xp, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..batching import padded_groups
+from ..errors import require
 
 Encoder: TypeAlias = Model[list[Floats2d], list[Floats2d]]
-PADDED_POSITIONS = 8192
 _GATES = {"lstm": 4, "gru": 3}
 _WEIGHTS = ("W_input", "W_hidden", "b_input", "b_hidden")
 _DIRECTIONS = ("forward", "backward")
@@ -34,9 +29,7 @@ def build_bigru_encoder(hidden: int = 128, depth: int = 1) -> Encoder:
 
 
 def _encoder(cell: str, hidden: int, depth: int, keep_input: bool) -> Encoder:
-    names = [
-        f"{w}_{way}_{level}" for level in range(depth) for way in _DIRECTIONS for w in _WEIGHTS
-    ]
+    names = [name for level in range(depth) for way in weight_names(level) for name in way]
     return Model(
         f"bi{cell}",
         forward,
@@ -67,82 +60,58 @@ def init(model: Encoder, X: list[Floats2d] | None = None, Y: object = None) -> N
         model.set_param(name, model.ops.asarray(value.astype(np.float32)))
 
 
+def weight_names(level: int) -> list[list[str]]:
+    return [[f"{w}_{way}_{level}" for w in _WEIGHTS] for way in _DIRECTIONS]
+
+
 def forward(model: Encoder, Xs: list[Floats2d], is_train: bool) -> tuple[list[Floats2d], Callable]:
     ops: Any = model.ops
     lengths = np.array([len(X) for X in Xs], dtype=np.int64)
     if not lengths.any():
         return [ops.alloc2f(0, model.get_dim("nO")) for _ in Xs], lambda _: Xs
-    tensor = partial(xp2torch, requires_grad=is_train, device=get_torch_default_device())
-    weights = {name: tensor(model.get_param(name)) for name in model.param_names}
-    flat = tensor(ops.xp.concatenate(Xs))
-    dropout = partial(_dropout, model.attrs["dropout_rate"] if is_train else 0.0)
-    with torch.set_grad_enabled(is_train):
-        output = inputs = dropout(flat)
-        for level in range(model.attrs["depth"]):
-            ways = [[weights[f"{w}_{way}_{level}"] for w in _WEIGHTS] for way in _DIRECTIONS]
-            output = dropout(_both_ways(model.attrs["cell"], ways, output, lengths))
-        if model.attrs["keep_input"]:
-            output = torch.cat([output, inputs], dim=1)
-
-    def split(values: torch.Tensor) -> list[Floats2d]:
-        return ops.xp.split(torch2xp(values, ops=ops), np.cumsum(lengths)[:-1].tolist())
+    both_ways, cuts = _implementation(model), np.cumsum(lengths)[:-1].tolist()
+    dropout = partial(_dropout, ops, model.attrs["dropout_rate"] if is_train else 0.0)
+    inputs, input_mask = dropout(ops.xp.concatenate(Xs))
+    output, levels = inputs, []
+    for names in map(weight_names, range(model.attrs["depth"])):
+        ways = [list(map(model.get_param, way)) for way in names]
+        output, backprop_level = both_ways(ways, output, lengths, is_train)
+        output, mask = dropout(output)
+        levels.append(([*names[0], *names[1]], backprop_level, mask))
+    width = output.shape[1]
+    if model.attrs["keep_input"]:
+        output = ops.xp.concatenate([output, inputs], axis=1)
 
     def backprop(dYs: list[Floats2d]) -> list[Floats2d]:
-        d_output = tensor(ops.xp.concatenate(dYs), requires_grad=False)
-        d_flat, *d_weights = torch.autograd.grad(output, [flat, *weights.values()], d_output)
-        for name, gradient in zip(weights, d_weights, strict=True):
-            model.inc_grad(name, torch2xp(gradient.contiguous(), ops=ops))
-        return split(d_flat)
+        d_output = ops.xp.concatenate(dYs)
+        gradient = d_output[:, :width]
+        for names, backprop_level, mask in reversed(levels):
+            gradient, d_weights = backprop_level(gradient * mask)
+            for name, d_weight in zip(names, d_weights, strict=True):
+                model.inc_grad(name, d_weight)
+        if model.attrs["keep_input"]:
+            gradient += d_output[:, width:]
+        return ops.xp.split(gradient * input_mask, cuts)
 
-    return split(output), backprop
+    return ops.xp.split(output, cuts), backprop
 
 
-def _dropout(rate: float, values: torch.Tensor) -> torch.Tensor:
+def _implementation(model: Encoder) -> Callable:
+    if model.attrs["cell"] == "lstm" and model.ops.device_type == "cpu":
+        from . import lstm
+
+        return lstm.both_ways
+    require("torch", extra="torch")
+    from . import torch_rnn
+
+    return partial(torch_rnn.both_ways, model.ops, model.attrs["cell"])
+
+
+def _dropout(ops: Any, rate: float, values: Floats2d) -> tuple[Floats2d, Any]:
     if not rate:
-        return values
-    # Random bytes are several times cheaper than torch's own mask on a CPU.
-    noise = np.frombuffer(np.random.bytes(values.numel()), np.uint8).reshape(values.shape)
+        return values, 1.0
+    # Random bytes are several times cheaper than Thinc's own mask.
+    noise = np.frombuffer(np.random.bytes(values.size), np.uint8).reshape(values.shape)
     dropped = min(255, round(256 * rate))
-    mask = (noise >= dropped) * np.float32(256 / (256 - dropped))
-    return values * torch.from_numpy(mask).to(values.device)
-
-
-def _both_ways(
-    cell: str, ways: list[list[torch.Tensor]], flat: torch.Tensor, lengths: np.ndarray
-) -> torch.Tensor:
-    """(tokens, inputs) to (tokens, 2 * hidden), for texts laid end to end."""
-    starts = np.cumsum(lengths) - lengths
-    groups = list(padded_groups(lengths.tolist(), PADDED_POSITIONS))
-    halves = []
-    for reverse, weights in enumerate(ways):
-        outputs, filled = [], 0
-        place = np.empty(len(flat), np.int64)
-        for group in groups:
-            steps = np.arange(lengths[group[0]])[:, None]
-            real = steps < lengths[group]
-            offsets = lengths[group] - 1 - steps if reverse else steps
-            tokens = np.where(real, starts[group] + offsets, 0)
-            place[tokens[real]] = filled + np.flatnonzero(real)
-            filled += real.size
-            padded = _take(flat, tokens.ravel()).view(*tokens.shape, -1)
-            outputs.append(_run(cell, weights, padded).flatten(end_dim=1))
-        halves.append(_take(torch.cat(outputs) if len(outputs) > 1 else outputs[0], place))
-    return torch.cat(halves, dim=1)
-
-
-def _take(values: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
-    return values.index_select(0, torch.from_numpy(rows).to(values.device))
-
-
-def _run(cell: str, weights: list[torch.Tensor], padded: torch.Tensor) -> torch.Tensor:
-    zeros = padded.new_zeros(1, padded.shape[1], weights[1].shape[1])
-    # Biases, one layer, no dropout, training or not, one way, time first.
-    options = True, 1, 0.0, torch.is_grad_enabled(), False, False
-    if cell == "lstm":
-        return torch.lstm(padded, (zeros, zeros), weights, *options)[0]
-    return torch.gru(padded, zeros, weights, *options)[0]
-
-
-if hasattr(os, "register_at_fork"):
-    # A forked child (`n_process`) hangs if it waits on the parent's thread pool.
-    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+    mask = ops.asarray((noise >= dropped) * np.float32(256 / (256 - dropped)))
+    return values * mask, mask

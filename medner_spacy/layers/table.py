@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from spacy.attrs import ORTH
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -45,11 +44,3 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats2
         return []
 
     return ops.xp.split(vectors, np.cumsum([len(doc) for doc in docs])[:-1].tolist()), backprop
-
-
-def per_token(docs: list[Doc], number_of: Callable[[str], int]) -> np.ndarray:
-    """Apply `number_of` to every token's text, calling it once for each distinct one."""
-    orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
-    distinct, inverse = np.unique(orths, return_inverse=True)
-    strings = docs[0].vocab.strings
-    return np.array([number_of(strings[orth]) for orth in distinct.tolist()], np.uint64)[inverse]

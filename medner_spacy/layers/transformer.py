@@ -27,6 +27,8 @@ def build_transformer_embed(
     `scale` multiplies the output, whose 768 large values saturate a fast-learning LSTM's gates.
     """
     package = require("spacy_transformers", extra="transformers")
+    from . import torch_rnn  # noqa: F401  (keeps torch from hanging in a forked child)
+
     transformer = package.layers.TransformerModel(
         name,
         package.span_getters.configure_strided_spans(SPAN, STRIDE),

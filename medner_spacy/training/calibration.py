@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from spacy.language import Language
 
-from ..annotation import Gold
+from ..annotation import Entity, Gold
 from ..component.decoding import Found
 from ..component.pipe import CRFEntityRecognizer
 from ..evaluation.matching import judged
@@ -30,17 +30,17 @@ def calibrate(nlp: Language, pipe: CRFEntityRecognizer, texts: Sequence[tuple[st
     later = nlp.pipe_names[nlp.pipe_names.index(pipe.name) :]
     decoder = pipe.decode(list(nlp.pipe((text for text, _ in texts), disable=later)))
     earlier = pipe.cfg["temperature"]
-    targets = [
-        _targets(found, gold, keep_unjudged=earlier != 1)
-        for found, (_, gold) in zip(decoder.entities(earlier), texts, strict=True)
-    ]
+    found = decoder.entities(earlier)
+    targets = _targets(found, [gold for _, gold in texts], keep_unjudged=earlier != 1)
+    owners = found.tokens.bounds.searchsorted(found.entities.firsts, "right") - 1
 
     @cache
     def loss_by_text(index: int) -> np.ndarray:
         temperature = TEMPERATURES[index]
-        losses = map(_log_loss, decoder.entities(temperature), targets)
+        p = decoder.entities(temperature).entities.values.clip(1e-4, 1 - 1e-4)
+        losses = np.nan_to_num(-targets * np.log(p) - (1 - targets) * np.log(1 - p))
         prior = PRIOR_STRENGTH * np.log(temperature / earlier) ** 2
-        return np.array(list(losses)) + prior / len(texts)
+        return np.bincount(owners, losses, len(texts)) + prior / len(texts)
 
     def next_is_worse(index: int) -> bool:
         return bool(loss_by_text(index + 1).sum() > loss_by_text(index).sum())
@@ -58,16 +58,12 @@ def _first(holds: Callable[[int], bool], start: int) -> int:
     return bisect_left(range(len(TEMPERATURES) - 1), True, lo=start, key=holds)
 
 
-def _targets(found: list[Found], gold: Gold, *, keep_unjudged: bool) -> np.ndarray:
+def _targets(found: Found, golds: list[Gold], *, keep_unjudged: bool) -> np.ndarray:
     """1 if right and 0 if wrong. An entity that the gold cannot judge is left out as NaN, unless
     the model was calibrated before fine-tuning: then it should keep the confidence that it has."""
-    verdicts = dict(judged([each.entity for each in found], gold))
-    return np.array(
-        [verdicts.get(each.entity, each.confidence if keep_unjudged else np.nan) for each in found],
-        dtype=float,
-    )
-
-
-def _log_loss(found: list[Found], targets: np.ndarray) -> float:
-    p = np.clip([each.confidence for each in found], 1e-4, 1 - 1e-4)
-    return -float(np.nansum(targets * np.log(p) + (1 - targets) * np.log(1 - p)))
+    entities = list(map(Entity, *found.offsets()))
+    targets = found.entities.values.copy() if keep_unjudged else np.full(len(entities), np.nan)
+    for own, gold in zip(found.by_doc(), golds, strict=True):
+        verdicts = dict(judged(entities[own], gold))
+        targets[own] = list(map(verdicts.get, entities[own], targets[own]))
+    return targets

@@ -7,8 +7,8 @@ import spacy
 from spacy.tokens import Span
 
 from medner_spacy.annotation import all_entities
-from medner_spacy.batching import windows
-from medner_spacy.component.encoding import BATCH_TOKENS, MARGIN, WINDOW
+from medner_spacy.batching import MARGIN, WINDOW, windows
+from medner_spacy.component.encoding import BATCH_TOKENS
 from medner_spacy.errors import MednerError
 from tests.support import (
     NOTES,

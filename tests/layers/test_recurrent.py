@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 import torch
-from thinc.api import fix_random_seed, set_dropout_rate
+from thinc.api import NumpyOps, fix_random_seed, set_dropout_rate
 
-from medner_spacy.layers import recurrent
+from medner_spacy.layers import lstm, recurrent, torch_rnn
 
 BUILDERS = {"LSTM": recurrent.build_bilstm_encoder, "GRU": recurrent.build_bigru_encoder}
-pytestmark = pytest.mark.parametrize("cell", BUILDERS)
+each_cell = pytest.mark.parametrize("cell", BUILDERS)
 
 
 def encoder_and_inputs(cell, lengths=(4, 0, 1, 9, 2), **options):
@@ -15,9 +15,10 @@ def encoder_and_inputs(cell, lengths=(4, 0, 1, 9, 2), **options):
     return BUILDERS[cell](hidden=2, depth=2, **options).initialize(X=Xs), Xs
 
 
+@each_cell
 @pytest.mark.parametrize("budget", [10, 8192])
 def test_a_batch_gives_what_torch_gives_for_each_text_alone(cell, budget, monkeypatch):
-    monkeypatch.setattr(recurrent, "PADDED_POSITIONS", budget)
+    monkeypatch.setattr(torch_rnn, "PADDED_POSITIONS", budget)
     model, Xs = encoder_and_inputs(cell)
     peer = getattr(torch.nn, cell)(3, 2, num_layers=2, bidirectional=True)
     for name, weights in zip(model.param_names, peer.parameters(), strict=True):
@@ -25,9 +26,10 @@ def test_a_batch_gives_what_torch_gives_for_each_text_alone(cell, budget, monkey
     for X, Y in zip(Xs, model.predict(Xs), strict=True):
         assert Y.shape == (len(X), 4)
         if len(X):
-            np.testing.assert_allclose(Y, peer(torch.from_numpy(X))[0].detach(), atol=1e-6)
+            np.testing.assert_allclose(Y, peer(torch.from_numpy(X))[0].detach(), atol=1e-5)
 
 
+@each_cell
 def test_gradients_agree_with_finite_differences(cell):
     model, Xs = encoder_and_inputs(cell, **({"keep_input": True} if cell == "LSTM" else {}))
     Ys, backprop = model.begin_update(Xs)
@@ -44,8 +46,25 @@ def test_gradients_agree_with_finite_differences(cell):
             assert gradient[index] == pytest.approx((losses[0] - losses[1]) / 0.02, abs=2e-3)
 
 
+@each_cell
 def test_the_training_dropout_reaches_the_encoder_in_training_only(cell):
     model, Xs = encoder_and_inputs(cell, [500])
     set_dropout_rate(model, 0.5)
     assert (model.begin_update(Xs)[0][0] == 0).mean() == pytest.approx(0.5, abs=0.05)
     assert (model.predict(Xs)[0] != 0).all()
+
+
+@pytest.mark.parametrize("size", [5, 24])
+def test_the_kernels_agree_with_torch_when_texts_queue_for_lanes(size):
+    rng = np.random.default_rng(size)
+    lengths = rng.integers(0, 30, 3 * lstm.LANES + 1)
+    shapes = [(4 * size, 7), (4 * size, size), (4 * size,), (4 * size,)]
+    ways = [[rng.normal(0, 0.3, shape).astype(np.float32) for shape in shapes] for _ in range(2)]
+    inputs = rng.normal(0, 4, (lengths.sum(), 7)).astype(np.float32)
+    ours, our_backprop = lstm.both_ways(ways, inputs, lengths, True)
+    theirs, their_backprop = torch_rnn.both_ways(NumpyOps(), "lstm", ways, inputs, lengths, True)
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
+    d_output = rng.normal(size=ours.shape).astype(np.float32)
+    (d_inputs, d_weights), expected = our_backprop(d_output), their_backprop(d_output)
+    for gradient, right in zip([d_inputs, *d_weights], [expected[0], *expected[1]], strict=True):
+        np.testing.assert_allclose(gradient, right, atol=1e-4 * np.abs(right).max())
