@@ -2,8 +2,13 @@
 
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 from spacy.tokens import Doc, DocBin
@@ -39,39 +44,42 @@ def patient_of(doc: Doc) -> str | None:
 
 
 def write_docbin(texts: Sequence[Annotated], path: Path) -> None:
-    """Write what `DocBin.to_disk` would, a Doc at a time.
+    stream_docbin(texts, sum(len(text.text) for text in texts), path)
+
+
+def stream_docbin(texts: Iterable[Annotated], characters: int, path: Path) -> None:
+    """Write what `DocBin.to_disk` would, a Doc at a time. `characters` is the texts' total.
 
     DocBin itself looks up nine strings for each token, searches the installed entry points twice
     for each Doc, and holds five copies of the tokens while it saves.
     """
-    if (characters := sum(len(text.text) for text in texts)) > MAX_CHARACTERS:
+    if characters > MAX_CHARACTERS:
         raise MednerError(
             f"{path.name} would hold {characters:,} characters, past the limit of "
             f"{MAX_CHARACTERS:,} for one DocBin. Convert the sources in parts."
         )
     compressor = zlib.compressobj(level=1)
-    with path.open("wb") as stream:
-        stream.writelines(map(compressor.compress, _message(texts, characters)))
+    with (
+        path.open("wb") as stream,
+        TemporaryFile(dir=path.parent) as span_groups,
+        TemporaryFile(dir=path.parent) as user_data,
+    ):
+        pieces = _message(texts, characters, span_groups, user_data)
+        stream.writelines(map(compressor.compress, pieces))
         stream.write(compressor.flush())
 
 
-def _message(texts: Sequence[Annotated], characters: int) -> Iterator[bytes]:
-    """The pieces of a DocBin's MessagePack map."""
+def _message(
+    texts: Iterable[Annotated], characters: int, span_groups: IO[bytes], user_data: IO[bytes]
+) -> Iterator[bytes]:
+    """The pieces of a DocBin's MessagePack map. The two files hold lists until their turn."""
     vocab = Vocab()
     header = DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
     packer = Packer(use_bin_type=True)
+    pack = packer.pack
     strings: set[str] = set()
-    span_groups: list[bytes] = []
-    rest = {
-        "version": header.version,
-        "attrs": header.attrs,
-        "spaces": bytes(characters),
-        "lengths": np.array([len(text.text) for text in texts], dtype="int32").tobytes(),
-        "cats": [{}] * len(texts),
-        "flags": [{"has_unknown_spaces": False}] * len(texts),
-        "span_groups": span_groups,
-    }
-    yield packer.pack_map_header(len(rest) + 2) + packer.pack("tokens")
+    lengths = array("i")
+    yield packer.pack_map_header(10) + pack("tokens")
     yield _BYTES_HEADER.pack(_BYTES_FOLLOW, characters * len(header.attrs) * 8)
     for text in texts:
         doc = to_doc(text, vocab)
@@ -79,7 +87,21 @@ def _message(texts: Sequence[Annotated], characters: int) -> Iterator[bytes]:
         labels = {label: vocab.strings[label] for _, _, label in text.entities}
         spans = [_STORED_SPAN.pack(0, 0, labels[name], a, b, a, b) for a, b, name in text.entities]
         group = {"name": SPANS_KEY, "attrs": doc.spans[SPANS_KEY].attrs, "spans": spans}
-        span_groups.append(packer.pack({packer.pack(group): [SPANS_KEY]}))
+        span_groups.write(pack(pack({pack(group): [SPANS_KEY]})))
+        user_data.write(pack(pack(text.user_data) if text.user_data else None))
         strings.update(text.text, labels)
-    for key, value in (rest | {"strings": sorted(strings)}).items():
-        yield packer.pack(key) + packer.pack(value)
+        lengths.append(len(text.text))
+    if sum(lengths) != characters:
+        raise MednerError("An input changed while it was being read.")
+
+    yield pack("spaces") + _BYTES_HEADER.pack(_BYTES_FOLLOW, characters)
+    yield from map(bytes, lengths)
+    for key, value in (("cats", {}), ("flags", {"has_unknown_spaces": False})):
+        yield pack(key) + packer.pack_array_header(len(lengths))
+        yield from repeat(pack(value), len(lengths))
+    for key, file in (("span_groups", span_groups), ("user_data", user_data)):
+        yield pack(key) + packer.pack_array_header(len(lengths))
+        file.seek(0)
+        yield from iter(partial(file.read, 2**20), b"")
+    yield pack("version") + pack(header.version) + pack("attrs") + pack(header.attrs)
+    yield pack("lengths") + pack(lengths.tobytes()) + pack("strings") + pack(sorted(strings))

@@ -28,9 +28,9 @@ _ROLES = {
     ExportFormat.BMES: "BMES",
     ExportFormat.BILUO: "BILU",
 }
+TOOL_BY_SUFFIX = {".jsonl": ExportFormat.DOCCANO, ".json": ExportFormat.LABEL_STUDIO}
 _FORMAT_BY_SUFFIX = {
-    ".jsonl": ExportFormat.DOCCANO,
-    ".json": ExportFormat.LABEL_STUDIO,
+    **TOOL_BY_SUFFIX,
     **dict.fromkeys((".txt", ".tsv", ".conll"), ExportFormat.BIO),
     **{f".{scheme}": scheme for scheme in _ROLES},
 }
@@ -58,10 +58,16 @@ def export(
         _predict(texts, model)
     labels.rename(corpus, renames)
     corpus.report.notes += _losses(texts, to)
+    write_texts(texts, output, to, predicted=bool(model) or predictions)
+    corpus.report.written.append(f"{output} as {to}: {counted(len(texts), 'record')}")
+    return corpus.report
+
+
+def write_texts(texts: list[Annotated], output: Path, to: ExportFormat, *, predicted: bool) -> None:
     if to is ExportFormat.DOCCANO:
         pieces = _doccano(texts)
     elif to is ExportFormat.LABEL_STUDIO:
-        pieces = _label_studio(texts, "predictions" if model or predictions else "annotations")
+        pieces = _label_studio(texts, "predictions" if predicted else "annotations")
     else:
         pieces = (_columns(text, _ROLES[to]) for text in texts if text.text)
     with (
@@ -69,8 +75,6 @@ def export(
         (scratch / output.name).open("w", encoding="utf-8", newline="") as stream,
     ):
         stream.writelines(pieces)
-    corpus.report.written.append(f"{output} as {to}: {counted(len(texts), 'record')}")
-    return corpus.report
 
 
 def _predict(texts: list[Annotated], model: str) -> None:

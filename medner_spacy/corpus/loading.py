@@ -1,12 +1,12 @@
 """From the paths that a user names to placed texts, with an account of all that was read."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from ..errors import MednerError
+from ..textfiles import LONE_SURROGATE
 from . import offsets
 from .copies import find_copies
 from .options import Format, Reading
@@ -15,7 +15,6 @@ from .records import Annotated, LeftOut, Place, Record
 from .report import Finding, Report, first_of
 from .sources import open_file, paths_under
 
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACY_MAX_LENGTH = 1_000_000
 
 
@@ -107,15 +106,15 @@ def _place_batch(batch: Batch, reading: Reading, report: Report) -> list[Annotat
 def _vet(record: Record) -> list[str]:
     """Make a record fit for a Doc, and say what a user should know of it."""
     notes = [record.note] if record.note else []
-    record.text, halves = _LONE_SURROGATE.subn("\ufffd", record.text)
+    record.text, halves = LONE_SURROGATE.subn("\ufffd", record.text)
     if halves:
         notes.append("half an emoji (a lone surrogate) was replaced by U+FFFD")
         record.claims = [
-            claim._replace(mention=_LONE_SURROGATE.sub("\ufffd", claim.mention or ""))
+            claim._replace(mention=LONE_SURROGATE.sub("\ufffd", claim.mention or ""))
             for claim in record.claims
         ]
     names = {claim.label for claim in record.claims} | {record.patient or ""}
-    if _LONE_SURROGATE.search("".join(names)):
+    if LONE_SURROGATE.search("".join(names)):
         raise record.place.error("a label or a patient id holds half an emoji (a lone surrogate).")
     if len(record.text) > _SPACY_MAX_LENGTH:
         notes.append(f"the text is longer than nlp.max_length ({_SPACY_MAX_LENGTH:,} characters)")

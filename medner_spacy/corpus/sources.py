@@ -70,7 +70,7 @@ def paths_under(source: Path) -> list[Path]:
 
 def open_file(path: Path, encoding: str | None) -> list[SourceFile]:
     """The file itself, the members of a zip, or the sheets of a workbook."""
-    file = SourceFile(_printable(path), partial(_read, path), encoding)
+    file = SourceFile(printable(path), partial(_read, path), encoding)
     if not path.is_file():  # a pipe, which can be read only once
         return [file]
     with path.open("rb") as stream:
@@ -83,7 +83,7 @@ def _reraise(error: OSError) -> None:
     raise error
 
 
-def _printable(path: Path) -> str:
+def printable(path: Path) -> str:
     """A Windows zip that was unpacked on Linux leaves names in GBK bytes."""
     try:
         return path.as_posix().encode().decode()

@@ -78,14 +78,17 @@ def line_chart(title: str, series: list[Series], x: Axis, y: Axis) -> Markup:
     return render("line_chart.html", title=title, series=series, x=x, y=y, colours=_COLOURS)
 
 
-def bar_chart(title: str, bars: list[Bar], *, as_dots: bool = False) -> Markup:
+def bar_chart(
+    title: str, bars: list[Bar], *, as_dots: bool = False, one_colour: bool = False
+) -> Markup:
     """Bars start at zero. Dots need not, and so show small differences."""
     values = [bar.value for bar in bars if bar.value is not None]
     values += [end for bar in bars for end in bar.interval or []]
     axis = Axis.covering(title, values if as_dots else [0, *values])
     margin = _text_width([bar.name for bar in bars], 12)
+    colours = _COLOURS[:1] if one_colour else _COLOURS
     return render(
-        "bar_chart.html", bars=bars, axis=axis, as_dots=as_dots, margin=margin, colours=_COLOURS
+        "bar_chart.html", bars=bars, axis=axis, as_dots=as_dots, margin=margin, colours=colours
     )
 
 

@@ -27,10 +27,15 @@ class Look(NamedTuple):
 class Highlighter:
     def __init__(self, labels: Iterable[str]) -> None:
         self._renderer = EntityRenderer({"template": _MARK})
-        self._colours = {
-            label: f"hsl({(200 + index * _GOLDEN_ANGLE) % 360:.0f} 75% 87%)"
-            for index, label in enumerate(sorted(set(labels)))
-        }
+        self._colours: dict[str, str] = {}
+        for label in sorted(set(labels)):
+            self._colour(label)
+
+    def _colour(self, label: str) -> str:
+        if label not in self._colours:
+            hue = (200 + len(self._colours) * _GOLDEN_ANGLE) % 360
+            self._colours[label] = f"hsl({hue:.0f} 75% 87%)"
+        return self._colours[label]
 
     def __call__(self, text: str, looks: Mapping[Entity, Look], start: int, end: int) -> Markup:
         """Draw `text[start:end]`. Entities that cross others go on further copies of it."""
@@ -65,7 +70,7 @@ class Highlighter:
         spans = []
         for entity in outer:
             state, note = looks[entity]
-            params = {"state": state, "bg": self._colours[entity.label]}
+            params = {"state": state, "bg": self._colour(entity.label)}
             if entity in inside:
                 params["text"], left_over = self._draw(text, looks, inside[entity], *entity[:2])
                 crossing += left_over

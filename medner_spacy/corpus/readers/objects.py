@@ -78,14 +78,14 @@ def has_json_lines(text: str) -> bool:
 
 def json_entries(text: str, name: str) -> list[Entry]:
     entries = []
-    values = list(_json_values(text, name))
+    values = list(json_values(text, name, _DECODER))
     shared_lines = len({line for line, _ in values}) < len(values)
     for number, (line, value) in enumerate(values, 1):
         entries += _unwrapped(Place(name, line, number if shared_lines else 0), value)
     return entries
 
 
-def _json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     """The values at the top of a file, or in the arrays there."""
     position, line, counted_to, in_array = 0, 1, 0, False
     while True:
@@ -99,7 +99,7 @@ def _json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             position, in_array = position + 1, not in_array
             continue
         try:
-            value, position = _DECODER.raw_decode(text, position)
+            value, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise Place(name, line).error(
                 f"the record that starts here is not valid JSON ({error})."
@@ -115,6 +115,10 @@ def _unwrapped(place: Place, value: Any) -> list[Entry]:
     match value:
         case [str(text), dict(fields)]:  # spaCy's old training tuples
             return [Entry(place, {**fields, "text": text})]
+        case {"record": int(), "text": _, "entities": list()} if next(iter(value)) == "record":
+            # From `medner tag`. The columns that it carried along may pass for annotation.
+            kept = ("text", "entities", "meta", *_PATIENT_KEYS)
+            return [Entry(place, {key: value[key] for key in kept if key in value})]
         case {"text": _}:
             return [Entry(place, value)]
         case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner}:

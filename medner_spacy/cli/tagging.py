@@ -1,0 +1,170 @@
+"""The commands that tag files and sum up the results."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .corpus import Encoding
+
+app = typer.Typer()
+
+DEFAULT_MODEL = "zh_medner_crf"
+# The output is whole, but lacks the records that were named.
+SOME_RECORDS_SKIPPED = 3
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...",
+        help="Text, JSONL, CSV, Excel or Parquet files, folders of them, or - for standard input.",
+    ),
+]
+TextColumn = Annotated[
+    str | None, typer.Option(help="The column with the text, if it is not obvious.")
+]
+Lines = Annotated[
+    bool, typer.Option("--lines", help="Each line of a text file is a record, not the whole file.")
+]
+Sheet = Annotated[str | None, typer.Option(help="Read only this sheet of a workbook.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+
+
+def _warn(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+@contextmanager
+def _tidy_on_termination() -> Iterator[None]:
+    """Let SIGTERM unwind the program as Ctrl-C does, so that scratch files are removed."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _exit_if_skipped(bad: int) -> None:
+    if bad:
+        _warn(f"Bad records, which were skipped: {bad:,}")
+        raise typer.Exit(SOME_RECORDS_SKIPPED)
+
+
+def _comma_list(text: str) -> list[str]:
+    return text.replace("，", ",").replace(",", " ").split()
+
+
+@app.command()
+def tag(
+    inputs: Inputs,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="A .csv, .xlsx, .parquet, .jsonl, .spacy or .html file."
+        ),
+    ],
+    model: Annotated[
+        str, typer.Option(help="An installed model's name, or a pipeline's folder.")
+    ] = DEFAULT_MODEL,
+    text_column: TextColumn = None,
+    lines: Lines = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find the entities in files of notes. Exits with 3 if it had to skip bad records."""
+    from ..corpus.report import counted
+    from ..tagging import run
+    from ..tagging.outputs import Output
+    from ..tagging.sources import Reading
+
+    reading = Reading(text_column, encoding, lines, sheet)
+    with _tidy_on_termination():
+        totals = run.tag(inputs, Output(output, overwrite), model, reading, _warn)
+    survey = totals.survey
+    if survey.text_columns and not text_column:
+        typer.echo(f"Text column: {', '.join(sorted(survey.text_columns))}")
+    records, mentions = counted(survey.records, "record"), counted(totals.entities, "mention")
+    typer.echo(f"Wrote {output}: {records}, {mentions}")
+    if totals.unassessed:
+        _warn("Negation was not assessed: add medner_assertion to the end of the pipeline.")
+    _exit_if_skipped(survey.bad)
+
+
+@app.command()
+def stats(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="TAGGED...", help="Files that `medner tag` wrote.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="An .html page, or a .csv file of every mention."),
+    ] = None,
+    by: Annotated[str | None, typer.Option(help="Compare the groups of this column.")] = None,
+    count: Annotated[str, typer.Option(help="The assertions that count.")] = "present,historical",
+    labels: Annotated[str, typer.Option(help="Only these labels: LABEL,...")] = "",
+    top: Annotated[int, typer.Option(min=1, help="How many mentions and pairs to list.")] = 10,
+    overwrite: Overwrite = False,
+) -> None:
+    """Count labels, mentions and their co-occurrence in tagged output."""
+    from ..tagging.outputs import Output
+    from ..tagging.statistics import statistics
+
+    with _tidy_on_termination():
+        result = statistics(
+            inputs,
+            Output(output, overwrite) if output else None,
+            _warn,
+            counted=_comma_list(count.lower()),
+            by=by,
+            labels=_comma_list(labels),
+            top=top,
+        )
+    typer.echo(result.plain())
+    if output:
+        typer.echo(f"Wrote {output}")
+
+
+@app.command()
+def review(
+    inputs: Inputs,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output", "-o", help="A .jsonl file for Doccano, or .json for Label Studio."
+        ),
+    ],
+    number: Annotated[int, typer.Option("--number", "-n", min=1, help="How many texts.")] = 100,
+    model: Annotated[
+        str | None,
+        typer.Option(help=f"Tag with this model. Untagged notes get {DEFAULT_MODEL} by default."),
+    ] = None,
+    text_column: TextColumn = None,
+    lines: Lines = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Export the least certain texts, with their entities, to correct in an annotation tool."""
+    from ..corpus.report import counted
+    from ..tagging.outputs import Output
+    from ..tagging.review import review
+    from ..tagging.sources import Reading
+
+    reading = Reading(text_column, encoding, lines, sheet)
+    target = Output(output, overwrite)
+    with _tidy_on_termination():
+        tool, doubts, bad = review(
+            inputs, target, number, model or DEFAULT_MODEL, reading, _warn, retag=bool(model)
+        )
+    labels = sorted({entity.label for doubt in doubts for entity in doubt.text.entities})
+    typer.echo(
+        f"Wrote {output} for {tool}: {counted(len(doubts), 'text')}, whose lowest confidences "
+        f"run from {doubts[0].confidence:.2f} to {doubts[-1].confidence:.2f}\n"
+        f"Labels: {', '.join(labels)}"
+    )
+    _exit_if_skipped(bad)

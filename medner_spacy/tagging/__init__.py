@@ -1,0 +1,1 @@
+"""From files of notes to tables of findings."""

@@ -1,0 +1,48 @@
+"""Running a pipeline over notes."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from tqdm import tqdm
+
+from ..errors import MednerError
+from ..findings import Findings, finding_columns
+from .notes import Note, Notes
+
+
+class Result(NamedTuple):
+    note: Note
+    findings: Findings
+    doc: Doc
+
+
+def tag_notes(nlp: Language, notes: Notes) -> Iterator[Result]:
+    """One result for each note, in order, with a progress bar on a terminal."""
+    waiting: deque[Note] = deque()
+
+    def texts() -> Iterator[str]:
+        # Not `as_tuples`, which makes each Doc before the pipeline can share out the work.
+        for note in notes:
+            waiting.append(note)
+            yield note.text
+
+    with tqdm(total=notes.survey.records, unit=" notes", disable=None, leave=False) as progress:
+        for doc in nlp.pipe(texts()):
+            note = waiting.popleft()
+            if _characters(doc) != len(note.text):
+                raise MednerError(
+                    f"{note.source}: the model's tokenizer changes record {note.number}, "
+                    "so its offsets would not fit the text."
+                )
+            yield Result(note, finding_columns(doc, note.text), doc)
+            progress.update()
+
+
+def _characters(doc: Doc) -> int:
+    if not len(doc):
+        return 0
+    last = doc[-1]
+    return last.idx + len(last.text_with_ws)

@@ -1,0 +1,113 @@
+import csv
+import random
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from medner_spacy.findings import Findings
+from medner_spacy.tagging.counting import Tally
+from medner_spacy.tagging.tagged import Tagged
+from tests.evaluation.browser import opened
+from tests.tagging.notes import HEADER, NOTES, cells, read, save
+
+MORE = [["011", "<b>科", "疑感冒，咳嗽，咳嗽，头痛。CT ct CT =1+1"]]
+
+
+@pytest.fixture
+def notes(medner):
+    return save(Path("notes.csv"), [HEADER, *NOTES, *MORE])
+
+
+def line(report, start):
+    return next(row for row in report.splitlines() if row.startswith(start))[len(start) :].split()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".spacy"])
+def test_every_format_gives_the_same_figures(medner, notes, suffix):
+    for name in ("a.jsonl", f"a{suffix}"):
+        medner("tag", notes, "-o", name)
+    report = medner("stats", f"a{suffix}", "--by", "Board")
+    assert report == medner("stats", "a.jsonl", "--by", "board")
+    assert "All: 5 records, 11 mentions counted, 2 not counted" in report
+    assert "内科: 2 records, 1 mentions counted, 1 not counted" in report
+    assert line(report, "SYM") == ["3", "60.0", "6", "54.5"]
+    assert line(report, "咳嗽 (SYM)") == ["3", "60.0", "4", "0"]
+    assert line(report, "CT (TEST)") == ["1", "20.0", "3", "0"]
+    assert line(report, "发热 (SYM)") == ["1", "0", "0", "0", "0"]
+    assert line(report, "咳嗽 (SYM) + 头痛 (SYM)") == ["2", "40.0", "1.67"]
+
+
+def test_sorted_rows_and_rows_without_record_numbers(medner, notes):
+    rows = sorted(medner.rows(notes), key=lambda row: row["text"])
+    for names in (list(rows[0]), list(rows[0])[1:]):
+        save(Path("sorted.csv"), [names, *cells(rows, *names)], encoding="gb18030")
+        report = medner("stats", "sorted.csv")
+        assert "All: 5 records" in report
+        assert line(report, "咳嗽 (SYM) + 头痛 (SYM)")[0] == "2"
+    assert "if they agree in id, board" in report
+    assert "All: 10 records" in medner("stats", "sorted.csv", "out.csv")
+
+
+def test_choices_and_refusals(medner, notes):
+    medner.rows(notes)
+    medner("stats", "out.csv", "--count", "negated", "--labels", "sym", "-o", "counts.csv")
+    counts = cells(read(Path("counts.csv")), "text", "records", "of_records", "negated", "present")
+    assert sorted(counts) == [
+        ["发热", "1", "5", "1", "0"],
+        ["咳嗽", "0", "5", "0", "4"],
+        ["头痛", "0", "5", "0", "2"],
+    ]
+    assert "'board'" in medner.refusal("stats", "out.csv", "--by", "ward")
+    assert "SYM" in medner.refusal("stats", "out.csv", "--labels", "DRUG")
+    assert "negated" in medner.refusal("stats", "out.csv", "--count", "absent")
+    assert "medner tag" in medner.refusal("stats", notes)
+    assert "inputs" in medner.refusal("stats", "out.csv", "-o", "out.csv", "--overwrite")
+    with Path("out.csv").open("a", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([n, n, "", *[""] * 7] for n in range(10, 70))
+    assert "limit of 50" in medner.refusal("stats", "out.csv", "--by", "id")
+
+
+def test_a_pipeline_without_assertions_or_without_entities(medner, notes):
+    medner.rows(notes, "--model", "unassessed")
+    assert "Negation was not assessed" in medner.said
+    report = medner("stats", "out.csv", "-o", "a.html")
+    assert "13 mentions counted" in report
+    assert all(
+        "Negation was not assessed" in x for x in (report, Path("a.html").read_text("utf-8"))
+    )
+    medner.rows(notes, "--model", "blank")
+    assert "5 records, 0 mentions" in medner("stats", "out.csv", "--by", "board", "-o", "b.html")
+
+
+def test_counts_agree_with_counting_one_by_one(monkeypatch):
+    monkeypatch.setattr("medner_spacy.tagging.counting._BLOCK_RECORDS", 7)
+    rng = random.Random(0)
+    terms = [(label, text) for label in "AB" for text in "甲乙丙丁"]
+    rows = [
+        (rng.randrange(60), rng.choice(terms), rng.choice(["present", "family"]))
+        for _ in range(300)
+    ]
+    parts = [
+        Tagged(n, {"g": n % 2}, None, Findings([text], [label], assertions=[state]))
+        for n, (label, text), state in rows
+    ]
+    summary = Tally(parts, "g").summary(["present"], [], top=100, group="1")
+    held = {(n, term) for n, term, state in rows if n % 2 and state == "present"}
+    assert summary.records == len({n for n, _, _ in rows if n % 2})
+    assert {x[:2]: x.records for x in summary.mentions} == Counter(term for _, term in held)
+    both = Counter(frozenset((a, b)) for (n, a), (m, b) in combinations(held, 2) if n == m)
+    assert {frozenset((p.first[:2], p.second[:2])): p.records for p in summary.pairs} == both
+    with_a, with_b = ({n for n, (label, _) in held if label == wanted} for wanted in "AB")
+    assert summary.label_pairs[0, 1] == len(with_a & with_b)
+
+
+def test_the_page_has_charts_and_keeps_markup_as_text(medner, notes):
+    medner.rows(notes)
+    medner("stats", "out.csv", "--by", "board", "-o", "stats.html")
+    with opened(Path("stats.html")) as page:
+        assert page.locator("summary").all_inner_texts() == ["<b>科", "儿科", "内科"]
+        chart = page.locator("figure", has_text="A<B (% of records)").first
+        assert "=1+1" in chart.text_content()
+        assert "发热 (SYM)\t1" in page.inner_text("body")
