@@ -55,8 +55,8 @@ def stream_docbin(texts: Iterable[Annotated], characters: int, path: Path) -> No
     """
     if characters > MAX_CHARACTERS:
         raise MednerError(
-            f"{path.name} would hold {characters:,} characters, past the limit of "
-            f"{MAX_CHARACTERS:,} for one DocBin. Convert the sources in parts."
+            f"The texts have {characters:,} characters, past the limit of "
+            f"{MAX_CHARACTERS:,} for one DocBin. Take the sources in parts."
         )
     compressor = zlib.compressobj(level=1)
     with (

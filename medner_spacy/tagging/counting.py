@@ -2,8 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
-from itertools import count, repeat
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from .text_column import listed, matching
 MAX_GROUPS = 50
 # Pairs are sought among this many of the commonest mentions.
 PAIRED_MENTIONS = 300
+# Nearly every note has these, so their pairs would crowd out the telling ones.
+UNPAIRED_LABELS = ("AGE", "DOSE", "GENDER", "NAME")
 STATES = (*ASSERTIONS, None)
 _BLOCK_RECORDS = 8192
 
@@ -114,14 +116,18 @@ class Tally:
         label_names = [(label, "") for label in self.labels]
         by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
 
-        together = np.triu(by_term.together(PAIRED_MENTIONS), 1)
+        ranks = (
+            r for r, x in enumerate(by_term.ranked) if labels or x.label not in UNPAIRED_LABELS
+        )
+        paired = list(islice(ranks, PAIRED_MENTIONS))
+        together = np.triu(by_term.together(paired), 1)
         best = np.argsort(-together, axis=None, kind="stable")[:top]
         pairs = [
-            Pair(by_term.ranked[i], by_term.ranked[j], int(together[i, j]))
+            Pair(by_term.ranked[paired[i]], by_term.ranked[paired[j]], int(together[i, j]))
             for i, j in zip(*np.divmod(best, len(together)), strict=True)
             if together[i, j]
         ]
-        label_pairs = by_label.together(len(self.labels))
+        label_pairs = by_label.together(range(len(by_label.ranked)))
         return Summary(
             int(members.sum()),
             by_label.records,
@@ -172,14 +178,17 @@ class _Incidence:
         self._rows = np.cumsum(np.diff(owners, prepend=-1) > 0) - 1
         self.records = int(self._rows[-1]) + 1 if len(items) else 0
 
-    def together(self, most: int) -> np.ndarray:
-        """For the commonest items, how many records have each two of them."""
-        most = min(most, len(self.ranked))
-        rows, ranks = self._rows[self._ranks < most], self._ranks[self._ranks < most]
-        total = np.zeros((most, most), np.int64)
+    def together(self, chosen: Sequence[int]) -> np.ndarray:
+        """For some places in `ranked`, how many records have each two of those items."""
+        size = len(chosen)
+        column_of = np.full(len(self.ranked), -1, np.int32)
+        column_of[list(chosen)] = np.arange(size)
+        columns = column_of[self._ranks]
+        rows, columns = self._rows[columns >= 0], columns[columns >= 0]
+        total = np.zeros((size, size), np.int64)
         for first in range(0, self.records, _BLOCK_RECORDS):
             part = slice(*rows.searchsorted([first, first + _BLOCK_RECORDS]))
-            block = np.zeros((min(_BLOCK_RECORDS, self.records - first), most), np.float32)
-            block[rows[part] - first, ranks[part]] = 1
+            block = np.zeros((min(_BLOCK_RECORDS, self.records - first), size), np.float32)
+            block[rows[part] - first, columns[part]] = 1
             total += (block.T @ block).astype(np.int64)
         return total

@@ -15,7 +15,7 @@ from .cells import as_text
 from .layout import RECORD, SOURCE, carried_names, is_entity_rows, is_tagged_texts
 from .sources import Reading, Source, Warn, open_tables
 from .tables import Bad, Fields, NoText, Table
-from .text_column import matching, text_column
+from .text_column import is_usual_name, matching, text_column
 
 MAX_COLUMNS = 2_000
 
@@ -70,7 +70,12 @@ class Notes:
         self._reading, self._longest = reading, longest
         self.survey = Survey()
         for source in sources:
-            self._survey_source(source, warn)
+            before = self.survey.tables
+            for table, column in self._tables(source, warn):
+                self._survey_table(table, column, warn)
+            if self.survey.tables > before:
+                self.survey.sources_read.append(source)
+                self.survey.names_sources |= source.in_folder
         if not self.survey.records:
             found = "every record is bad" if self.survey.bad else "no notes were found"
             raise MednerError(f"Nothing to tag: {found}.")
@@ -85,34 +90,29 @@ class Notes:
                     if not isinstance(parts := self._split(record, column, table), Bad):
                         yield Note(number, table.name, *parts)
 
-    def _survey_source(self, source: Source, warn: Warn) -> None:
-        survey, before = self.survey, self.survey.tables
-        for table, column in self._tables(source, warn):
-            survey.tables += 1
-            if table.title_rows:
-                title = counted(table.title_rows, "row")
-                warn(f"Passed over {title} above the header of {table.name}")
-            if table.sample and not table.is_plain_text:
-                survey.text_columns.add(column)
-            for line, record in table.records:
-                if isinstance(parts := self._split(record, column, table), Bad):
-                    survey.bad += 1
-                    warn(f"Skipped {table.place(line)}: {parts.reason}")
-                    continue
-                text, fields = parts
-                survey.records += 1
-                survey.characters += len(text)
-                for name, value in fields.items():
-                    survey.kinds[name].add(_kind(value))
-                if len(survey.kinds) > MAX_COLUMNS:
-                    raise MednerError(
-                        f"{table.place(line)}: past the limit of {MAX_COLUMNS:,} columns."
-                    )
-            for name in {*table.columns, *table.arrow_types}:
-                survey.arrow_types[name].add(table.arrow_types.get(name))
-        if survey.tables > before:
-            survey.sources_read.append(source)
-            survey.names_sources |= source.in_folder
+    def _survey_table(self, table: Table, column: str, warn: Warn) -> None:
+        survey = self.survey
+        survey.tables += 1
+        if table.title_rows:
+            warn(f"Passed over {counted(table.title_rows, 'row')} above the header of {table.name}")
+        if table.sample and not table.is_plain_text:
+            survey.text_columns.add(column)
+        kinds: defaultdict[str, set[Any]] = defaultdict(set)
+        for line, record in table.records:
+            if isinstance(parts := self._split(record, column, table), Bad):
+                survey.bad += 1
+                warn(f"Skipped {table.place(line)}: {parts.reason}")
+                continue
+            text, fields = parts
+            survey.records += 1
+            survey.characters += len(text)
+            for name, value in fields.items():
+                kinds[name].add(_kind(value))
+        for name, found in kinds.items():
+            survey.kinds[name] |= found
+            survey.arrow_types[name].add(table.arrow_types.get(name))
+        if len(survey.kinds) > MAX_COLUMNS:
+            raise MednerError(f"{table.name}: past the limit of {MAX_COLUMNS:,} columns.")
 
     def _tables(self, source: Source, warn: Warn) -> Iterator[tuple[Table, str]]:
         """Each table with its text column. A workbook's other sheets are passed over."""
@@ -129,14 +129,14 @@ class Notes:
                         usable.append((table, text_column(table, wanted) if table.sample else ""))
                     except NoText as error:
                         failures.append(error)
-            if failures and not any(column for _, column in usable):
+            # Beside a column that is named as the text, a sheet of remarks is no guess to make.
+            named = {c for _, c in usable if matching([c], wanted) or is_usual_name(c)}
+            if failures and not named:
                 raise failures[0]
             for failure in failures:
                 warn(f"Passed over {failure}")
-            # Beside a column that is named as the text, a sheet of remarks is no guess to make.
-            has_named = any(matching([column], wanted) for _, column in usable)
             for table, column in usable:
-                if has_named and column and not matching([column], wanted):
+                if named and column and column not in named:
                     warn(f"Passed over {table.name}: it lacks the other sheets' text column.")
                 elif not table.is_empty:
                     yield table, column or wanted or "text"

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
+from decimal import Decimal
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
@@ -75,7 +76,7 @@ def _value(cell: Any) -> Any:
         is_day = value.time() == time() and "h" not in cell.number_format.lower()
         return value.date() if is_day else value
     if isinstance(value, float) and value.is_integer():
-        value = int(value)
+        value = int(Decimal(repr(value)))  # 1e23 itself is 99999999999999991611392
     if type(value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
         return str(value).zfill(len(cell.number_format))
     return value

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from ..errors import MednerError, require
+from .grids import unique
 from .tables import Fields, Table
 
 _BATCH_ROWS = 512
@@ -29,17 +30,17 @@ def parquet_table(stream: BinaryIO, name: str) -> Table:
             file = parquet.ParquetFile(
                 stream, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"
             )
-            schema = pa.schema((column.name, plain(column.type)) for column in file.schema_arrow)
-            types.update(zip(schema.names, schema.types, strict=True))
+            schema = file.schema_arrow
+            types.update(zip(unique(schema.names), map(plain, schema.types), strict=True))
             for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
                 columns = []
-                for column, kind in zip(batch.columns, schema.types, strict=True):
+                for column, kind in zip(batch.columns, types.values(), strict=True):
                     if pa.types.is_floating(kind):
                         columns.append([v if v == v else None for v in column.to_pylist()])
                     else:
                         columns.append(column.cast(kind, safe=False).to_pylist())
                 for row in zip(*columns, strict=True):
-                    yield dict(zip(schema.names, row, strict=True))
+                    yield dict(zip(types, row, strict=True))
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise MednerError(f"{name}: not a Parquet file, or a damaged one ({error}).") from None
 

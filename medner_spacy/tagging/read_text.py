@@ -107,7 +107,7 @@ def _as_record(value: Any, may_have_halves: bool) -> Fields | Bad:
 
 def csv_table(stream: TextIO, name: str, encoding: str | None, wanted: str | None) -> Table:
     head = head_of(stream)
-    if "\0" in head[:200]:
+    if "\0" in head[: head.find("\n") + 2]:  # UTF-16 without its byte-order mark
         raise MednerError(f"{name}: {undecodable(encoding)}")
 
     def rows(separator: str | None) -> Iterator[Row]:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..corpus.docs import MAX_CHARACTERS
-from ..errors import MednerError
 from ..loading import load_pipeline
 from .notes import Notes, Survey
 from .outputs import Output
@@ -56,11 +54,6 @@ def tag(
         nlp = pipeline_of(model)
         notes = Notes(sources, reading, nlp.max_length, warn)
         output.protect(notes.survey.sources_read)
-        if output.suffix == ".spacy" and notes.survey.characters > MAX_CHARACTERS:
-            raise MednerError(
-                f"{output.path}: past the limit of {MAX_CHARACTERS:,} characters for a DocBin. "
-                "Tag the notes in parts, or write JSONL or Parquet."
-            )
         totals = Totals(notes.survey)
         with output.writing() as path:
             results = totals.counting(tag_notes(nlp, notes))

@@ -20,6 +20,7 @@ from .tagged import TAGGED_SUFFIXES, read_tagged
 from .write_text import csv_line, open_csv
 
 _NAME_CHARACTERS = 20
+_COMPARED_MENTIONS = 2  # of each label
 
 
 def _shown(text: str) -> str:
@@ -96,7 +97,14 @@ class Section:
 
     def mention_charts(self) -> Iterator[Markup]:
         for label, items in self.tops.items():
-            bars = [Bar(_shown(x.text), 100 * self.reach(x), f"{x.records:,}") for x in items]
+            bars = [
+                Bar(
+                    f"{_shown(x.text)} ({x.records:,})",
+                    100 * self.reach(x),
+                    f"{percent(self.reach(x))}%",
+                )
+                for x in items
+            ]
             yield bar_chart(f"{label} (% of records)", bars, one_colour=True)
 
     def apart_tables(self) -> list[Table]:
@@ -144,12 +152,12 @@ class Section:
             return Cell(both / counts[row][row], f"{100 * both / counts[row][row]:.0f}", tooltip)
 
         cells = [[cell(row, column) for column in range(len(names))] for row in range(len(names))]
-        return heat_map("Labels in one record", names, names, cells, cell_size=28)
+        return heat_map("Labels in one record", names, names, cells, cell_size=26)
 
     def plain(self) -> str:
         tables = [self.label_table(), self.mention_table(), *self.apart_tables(), self.pair_table()]
         heading = (
-            f"{self.title}: {self.summary.records:,} records, "
+            f"{_shown(self.title)}: {self.summary.records:,} records, "
             f"{self.mentions:,} mentions counted, {self.others:,} not counted"
         )
         return "\n\n".join([heading, *(table.plain() for table in tables if table.rows)])
@@ -183,7 +191,7 @@ class Statistics:
         """The groups side by side."""
         if not self.groups:
             return []
-        titles = [group.title for group in self.groups]
+        titles = [f"{_shown(group.title)} ({group.summary.records:,})" for group in self.groups]
         labels = [{x.label: x for x in group.summary.labels} for group in self.groups]
         terms = [{_key(x): x for x in group.summary.mentions} for group in self.groups]
         absent = Count("", "", 0, 0, [])
@@ -205,12 +213,11 @@ class Statistics:
                     for g, known in zip(self.groups, terms, strict=True)
                 ),
             ]
-            for item in self.whole.summary.mentions[: 2 * self.whole.top]
-            if item.mentions
+            for items in self.whole.tops.values()
+            for item in items[:_COMPARED_MENTIONS]
         ]
-        sizes = ["Records", *(f"{group.summary.records:,}" for group in self.groups)]
         return [
-            Table(["Share of mentions (%)", *titles], [*shares, sizes]),
+            Table(["Share of mentions (%)", *titles], shares),
             Table(["% of records", *titles], reaches),
         ]
 
@@ -254,7 +261,7 @@ def statistics(
     def section(title: str, group: str | None) -> Section:
         return Section(title, tally.summary(counted, chosen, top, group), counted, top)
 
-    groups = [section(_shown(name), name) for name in sorted(tally.groups)] if by else []
+    groups = [section(name, name) for name in sorted(tally.groups)] if by else []
     result = Statistics(section("All", None), groups)
     if output:
         with output.writing() as path:

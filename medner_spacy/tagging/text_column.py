@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from statistics import fmean
 from typing import Any
 
 from ..corpus.report import quoted
@@ -16,7 +15,7 @@ _LIKELY_NAME = re.compile("notes?|body|post|question|answer|message|病历|主�
 _LIKELY_ENDING = re.compile("([ _]text|content|文本|正文|内容|病历|病史|描述)$")
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _SENTENCE_MARK = re.compile("[，。；！？]")
-_PROSE_LENGTH = 10
+_PROSE_LENGTH, _PHRASE_LENGTH = 10, 4
 _LONGEST_NAME = 40
 
 
@@ -67,14 +66,15 @@ def text_column(table: Table, wanted: str | None) -> str:
 
 
 def _by_content(table: Table) -> list[str]:
-    chinese, likely = [], []
+    """Columns of prose or with a likely name. Failing those, columns of short phrases."""
+    likely, possible = [], []
     for name in table.columns:
         values = [v for fields in table.sample if isinstance(v := fields.get(name), str) and v]
-        if _CHINESE.search(joined := "".join(values)):
-            chinese.append(name)
-            is_prose = _SENTENCE_MARK.search(joined) or fmean(map(len, values)) >= _PROSE_LENGTH
-        else:
-            is_prose = False
+        joined = "".join(values)
+        length = len(joined) / len(values) if _CHINESE.search(joined) else 0
+        is_prose = length >= _PROSE_LENGTH or (length and _SENTENCE_MARK.search(joined))
         if is_prose or is_usual_name(name) or _LIKELY_ENDING.search(key_of(name)):
             likely.append(name)
-    return likely or chinese
+        elif length >= _PHRASE_LENGTH or len(table.columns) == 1:
+            possible.append(name)
+    return likely or possible

@@ -158,6 +158,12 @@ def test_what_cannot_be_read_is_refused(medner, name, data, cause):
     assert cause in medner.refusal("tag", name, "-o", "out.csv")
 
 
+def test_a_table_without_notes_is_refused_but_a_stray_nul_is_not(medner):
+    save(Path("a.csv"), [["id", "科室"], ["1", "内科"]])
+    assert "--text-column" in medner.refusal("tag", "a.csv", "-o", "b.csv")
+    assert medner.rows(save(Path("a.csv"), [["id", "text"], ["1", "\0发热"]]))[0]["start"] == "1"
+
+
 def test_a_record_is_not_taken_for_the_header(medner):
     rows = [["user", "kind", "said"], ["甲", "图片", "头痛，怎么办"], ["乙", "文本", "发热"]]
     assert cells(medner.rows(save(Path("a.csv"), rows)), "user") == [["甲"], ["乙"]]

@@ -103,6 +103,14 @@ def test_counts_agree_with_counting_one_by_one(monkeypatch):
     assert summary.label_pairs[0, 1] == len(with_a & with_b)
 
 
+def test_doses_are_paired_only_on_request():
+    findings = Findings(["6g", "柴胡", "甘草"], ["DOSE", "HERB", "HERB"], assertions=[None] * 3)
+    tally = Tally([Tagged(None, {}, None, findings)], None)
+    (pair,) = tally.summary(["present"], [], top=9).pairs
+    assert {pair.first.text, pair.second.text} == {"柴胡", "甘草"}
+    assert len(tally.summary(["present"], ["DOSE", "HERB"], top=9).pairs) == 3
+
+
 def test_the_page_has_charts_and_keeps_markup_as_text(medner, notes):
     medner.rows(notes)
     medner("stats", "out.csv", "--by", "board", "-o", "stats.html")
