@@ -4,7 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
@@ -63,7 +63,7 @@ def main() -> None:
     batches = [json.dumps({"texts": batch}) for batch in minibatch(texts, BATCH)]
     nlp = spacy.load(args.model)
     with served(args.model) as address:
-        cases = {
+        cases: dict[str, Callable[[], object]] = {
             "nlp.pipe": lambda: sum(map(len, nlp.pipe(texts))),
             f"POST /tag/batch, {BATCH} texts": partial(post_each, address, "/tag/batch", batches),
             "nlp(text)": lambda: sum(map(len, map(nlp, texts))),

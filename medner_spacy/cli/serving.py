@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import require
+from .tagging import DEFAULT_MODEL
 
 app = typer.Typer()
 
@@ -14,7 +15,7 @@ app = typer.Typer()
 def serve(
     model: Annotated[
         str, typer.Option(help="An installed model's name, or a pipeline's folder.")
-    ] = "zh_medner_crf",
+    ] = DEFAULT_MODEL,
     host: Annotated[
         str, typer.Option(help="The address to listen on. The default serves only this machine.")
     ] = "127.0.0.1",

@@ -1,5 +1,4 @@
 import json
-import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
@@ -9,19 +8,9 @@ from medner_spacy.findings import Finding, findings_of
 from medner_spacy.serving.limits import MOST_BYTES, MOST_CHARACTERS, MOST_TEXTS
 from medner_spacy.serving.schema import Result
 from tests.serving.client import JSON, ask, connect, exchange, serving
+from tests.serving.samples import random_texts
 from tests.support import blank
 
-PIECES = [
-    "头痛伴恶心三天",
-    "无发热",
-    "否认糖尿病",
-    "予半夏泻心汤",
-    "左肺下叶结节",
-    "😀",
-    "\r\n",
-    "，",
-    " ",
-]
 SECRET = "张某HIV"
 
 
@@ -35,12 +24,11 @@ def result_of(doc):
 
 
 def test_one_text_and_a_batch(url, direct):
-    text = "😀\r\n否认糖尿病"
+    text = "😀糖尿病\r\n否认糖尿病"
     status, result = ask(url, "/tag", {"text": text})
     assert status == 200
-    assert (
-        Finding("糖尿病", "DISEASE", 5, 8, 1.0, "negated", "否认")._asdict() in result["entities"]
-    )
+    negated = Finding("糖尿病", "DISEASE", 8, 11, 1.0, "negated", "否认")
+    assert result["entities"][-1] == negated._asdict()
     assert Result.model_validate(result, strict=True).model_dump() == result
     for texts in ([text, "", " \n", "头痛\0", text], []):
         expected = {"results": [result_of(direct(each)) for each in texts]}
@@ -48,8 +36,7 @@ def test_one_text_and_a_batch(url, direct):
 
 
 def test_2000_requests_from_16_clients_give_the_results_of_direct_calls(url, direct):
-    rng = random.Random(0)
-    texts = ["".join(rng.choices(PIECES, k=rng.randint(0, 5))) for _ in range(2000)]
+    texts = random_texts(2000)
 
     def client(number):
         with connect(url) as connection:
@@ -166,3 +153,11 @@ def test_no_answer_is_cached_or_may_load_from_elsewhere(url, path):
     assert headers["Cache-Control"] == "no-store"
     assert headers["Content-Security-Policy"].startswith("default-src 'none';")
     assert "unsafe" not in headers["Content-Security-Policy"]
+
+
+def test_too_many_connections_are_turned_away(monkeypatch):
+    monkeypatch.setattr("medner_spacy.serving.server.MOST_CONNECTIONS", 2)
+    with serving(blank()) as url, connect(url) as first, connect(url) as second:
+        assert exchange(first, "/model")[0] == 200
+        second.request("GET", "/model")
+        assert second.getresponse().status == 503
