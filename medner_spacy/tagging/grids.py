@@ -21,10 +21,10 @@ class Grid(NamedTuple):
 def split_header(rows: Iterator[Row], name: str, wanted: str | None) -> Grid:
     """`wanted` is a column that the header should have."""
     head = list(islice(rows, SAMPLE_RECORDS))
-    filled = [[] if isinstance(row, Bad) else _filled(row) for _, row in head]
-    if not any(filled):
+    cells = [[] if isinstance(row, Bad) else row for _, row in head]
+    if not any(cells):
         return Grid([], chain(head, rows))
-    if (index := _header_index(filled, wanted)) is None:
+    if (index := _header_index(cells, wanted)) is None:
         raise NoText(
             f"{name}: no header row{f' with a column {wanted!r}' if wanted else ''} was found. "
             "Put the names of the columns above them, and give the text's with --text-column."
@@ -32,8 +32,9 @@ def split_header(rows: Iterator[Row], name: str, wanted: str | None) -> Grid:
     return Grid(list(head[index][1]), chain(head[index + 1 :], rows), index)
 
 
-def _header_index(rows: list[list[Any]], wanted: str | None) -> int | None:
+def _header_index(cells: list[list[Any]], wanted: str | None) -> int | None:
     """A title, or a line such as "Exported: today", is narrower than the header under it."""
+    rows = list(map(_filled, cells))
     wordy = [i for i, row in enumerate(rows) if row and all(map(could_be_name, row))]
     named = [i for i, row in enumerate(rows) if matching(map(str, row), wanted)]
     usual = [i for i in wordy if any(map(is_usual_name, rows[i]))]
@@ -42,21 +43,28 @@ def _header_index(rows: list[list[Any]], wanted: str | None) -> int | None:
         return None
     index = max(candidates, key=lambda i: len(rows[i]))
     above = [i for i in range(index) if len(rows[i]) >= len(rows[index])]
-    if not above or (named and wanted) or (len(rows[index]) == 1 and (named or usual)):
+    if not above or (named and wanted):
+        return index
+    heading = _heading_of_longest(cells[index], cells[index + 1 :])
+    if matching([heading], wanted) or is_usual_name(heading):
         return index
     # What looked like the header is a record, perhaps one whose type is "text".
-    if above[0] in wordy:
-        return above[0]
-    return index if index in named and index in wordy else None
+    return above[0] if above[0] in wordy else None
+
+
+def _heading_of_longest(header: list[Any], rows: list[list[Any]]) -> str:
+    sizes = [sum(len(as_text(row[n])) for row in rows if n < len(row)) for n in range(len(header))]
+    return as_text(header[sizes.index(max(sizes))]) if rows else ""
 
 
 def _filled(row: list[Any]) -> list[Any]:
     return [cell for cell in row if as_text(cell).strip()]
 
 
-def unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+def unique(names: Iterable[str]) -> list[str]:
     """Repeats are numbered. Case does not tell names apart, as it does not in a database."""
-    used, result = {name.lower() for name in taken}, []
+    used: set[str] = set()
+    result = []
     for name in names:
         choices = chain([name], (f"{name}_{number}" for number in count(2)))
         result.append(next(choice for choice in choices if choice.lower() not in used))

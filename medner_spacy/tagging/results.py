@@ -29,7 +29,9 @@ def tag_notes(nlp: Language, notes: Notes) -> Iterator[Result]:
             waiting.append(note)
             yield note.text
 
-    with tqdm(total=notes.survey.records, unit=" notes", disable=None, leave=False) as progress:
+    total = notes.survey.records
+    # Docs come in bursts, so only the overall rate gives a steady estimate.
+    with tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False) as progress:
         for doc in nlp.pipe(texts()):
             note = waiting.popleft()
             if _characters(doc) != len(note.text):

@@ -103,7 +103,7 @@ def _is_entity(entity: Any) -> bool:
 
 
 def _identity(table: Table) -> tuple[str, ...]:
-    """The columns that tell records apart. Spark's rows have no record number."""
+    """The columns that tell records apart, also where the record's number was dropped."""
     if RECORD in table.columns:
         return tuple(name for name in (RECORD, SOURCE) if name in table.columns)
     if others := tuple(name for name in table.columns if name not in Finding._fields):

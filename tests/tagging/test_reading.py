@@ -169,6 +169,12 @@ def test_a_record_is_not_taken_for_the_header(medner):
     assert cells(medner.rows(save(Path("a.csv"), rows)), "user") == [["甲"], ["乙"]]
 
 
+def test_a_title_as_wide_as_the_header_is_not_taken_for_it(medner):
+    title = [["门诊记录"], ["单位：某院", "制表：某某", "日期：今天"]]
+    assert cells(medner.rows(save(Path("a.csv"), title + CLEAN))) == ROWS
+    assert "2 rows above the header" in medner.said
+
+
 def test_sheets(medner):
     sheets = {
         "一": CLEAN[:2],
