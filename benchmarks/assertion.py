@@ -8,7 +8,7 @@ import torch
 from medner_spacy.assertion.pipe import AssertionDetector
 from medner_spacy.assertion.values import ASSERTIONS
 from medner_spacy.loading import load_pipeline
-from medner_spacy.training.corpus import read_texts
+from medner_spacy.training.corpus_files import read_texts
 from tests.assertion.marked import decisions
 
 from .timing import best_seconds, print_table

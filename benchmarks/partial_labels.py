@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 from medner_spacy.annotation import entities_of, longest_first
 from medner_spacy.evaluation.matching import strict_scores
 from medner_spacy.loading import load_pipeline
-from medner_spacy.training.corpus import read_texts
+from medner_spacy.training.corpus_files import read_texts
 from medner_spacy.training.rehearsal import Annotated, labels_in
 from medner_spacy.training.run import train_model
 

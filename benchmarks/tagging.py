@@ -12,7 +12,7 @@ import spacy
 import torch
 
 from medner_spacy.factories import crf_pipes
-from medner_spacy.training.corpus import read_texts
+from medner_spacy.training.corpus_files import read_texts
 
 from .timing import best_seconds, print_table
 

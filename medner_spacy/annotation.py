@@ -1,7 +1,10 @@
 """What a gold Doc says, in character offsets: its entities, and where it is silent."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +24,17 @@ class Entity(NamedTuple):
     start: int
     end: int
     label: str
+
+
+@cache
+def alternatives(label: str) -> tuple[str, ...]:
+    """The labels that a coarse one such as `any(DRUG|HERB)` permits, or else the label itself."""
+    coarse = re.fullmatch(r"any\((.+)\)", label)
+    return tuple(name.strip() for name in coarse[1].split("|")) if coarse else (label,)
+
+
+def labels_of(entities: Iterable[Entity]) -> frozenset[str]:
+    return frozenset(name for entity in entities for name in alternatives(entity.label))
 
 
 def entities_of(spans: Iterable[Span]) -> list[Entity]:
@@ -59,7 +73,7 @@ def marked_labels(doc: Doc) -> frozenset[str] | None:
     if SPANS_KEY not in doc.spans:
         return None
     labels = doc.spans[SPANS_KEY].attrs.get(_MARKED_LABELS)
-    return None if labels is None else frozenset(labels)
+    return None if labels is None else frozenset(chain.from_iterable(map(alternatives, labels)))
 
 
 @dataclass(frozen=True)
@@ -99,6 +113,17 @@ class Gold:
         if self.marked is not None:
             declare_marked_labels(doc, self.marked)
         return doc
+
+    def settled(self, predicted: Iterable[Entity]) -> "Gold":
+        """For scoring: a coarse label becomes the one predicted if it permits that, else its first."""
+        found = set(predicted)
+
+        def settle(entity: Entity) -> Entity:
+            options = [Entity(*entity[:2], label) for label in alternatives(entity.label)]
+            return next(filter(found.__contains__, options), options[0])
+
+        entities = sorted(set(map(settle, self.entities)))
+        return replace(self, entities=entities, flat=list(map(settle, self.flat)))
 
     def can_judge(self, predicted: Entity) -> bool:
         """Whether the annotation says enough to call a prediction that it lacks wrong."""

@@ -18,11 +18,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = {
     "@architectures": "medner.CRFTagger.v1",
-    "tok2vec": {
-        "@architectures": "spacy.Tok2Vec.v2",
-        "embed": {"@architectures": "medner.CharEmbed.v1"},
-        "encode": {"@architectures": "medner.BiLSTMEncoder.v1"},
-    },
+    "tok2vec": {"@architectures": "medner.LexiconBiLSTM.v1"},
 }
 
 

@@ -4,10 +4,12 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
+from srsly.msgpack import msgpack_decoders
 
 from .errors import MednerError
 
@@ -50,4 +52,16 @@ def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
             raise MednerError(
                 f"{file}: not a DocBin. Convert annotation files with `medner convert` first."
             ) from error
-        yield from doc_bin.get_docs(vocab)
+        docs = doc_bin.get_docs(vocab)
+        while batch := _unpacked(docs, 256):
+            yield from batch
+
+
+def _unpacked(docs: Iterator[Doc], count: int) -> list[Doc]:
+    # srsly searches all installed entry points twice for each Doc, which is most of the time.
+    decoders = msgpack_decoders.get_all()
+    msgpack_decoders.get_all = lambda: decoders
+    try:
+        return list(islice(docs, count))
+    finally:
+        vars(msgpack_decoders).pop("get_all", None)

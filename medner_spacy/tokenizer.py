@@ -39,6 +39,10 @@ class CharTokenizer(DummyTokenizer):
 
 class JiebaTokenizer(CharTokenizer):
     def __call__(self, text: str) -> Doc:
-        jieba = require("jieba", extra="words")
-        jieba.setLogLevel("WARNING")
-        return self._doc(text, jieba.lcut(text))
+        return self._doc(text, jieba_words(text))
+
+
+def jieba_words(text: str) -> list[str]:
+    jieba = require("jieba", extra="words")
+    jieba.setLogLevel("WARNING")
+    return jieba.lcut(text)

@@ -36,8 +36,9 @@ class PublicCorpus:
     terms: str
     address: str
     sha256: str
-    rule: str
     stems: str
+    rule: str = ""
+    paths: dict[str, str] = field(default_factory=dict)
     suffixes: list[str] = field(default_factory=lambda: [""])
 
     @property
@@ -86,7 +87,7 @@ def download(corpus: PublicCorpus, downloads: Path) -> Path:
         folder = scratch / corpus.name
         folder.mkdir()
         for name in corpus.files:
-            address = corpus.address + urllib.parse.quote(name)
+            address = corpus.address + urllib.parse.quote(corpus.paths.get(name, name))
             try:
                 with urllib.request.urlopen(address, timeout=TIMEOUT_SECONDS) as response:
                     (folder / name).write_bytes(response.read(MAX_FILE_BYTES))
@@ -96,6 +97,12 @@ def download(corpus: PublicCorpus, downloads: Path) -> Path:
                 ) from None
         verify(corpus, folder, corpus.address)
     return downloads / corpus.name
+
+
+def fetch(corpus: PublicCorpus, folder: str) -> Path:
+    """From `folder`, or with none from the corpus's address."""
+    print(f"{corpus.name}: {corpus.credit}\nTerms: {corpus.terms}\nSource: {corpus.address}")
+    return find(corpus, Path(folder)) if folder else download(corpus, DOWNLOADS)
 
 
 def _file_name(text: Annotated) -> str:
@@ -119,6 +126,10 @@ def by_file_order(texts: list[Annotated]) -> list[str]:
     return [_part_of(order[_file_name(text)], 10) for text in texts]
 
 
+def by_position(texts: list[Annotated]) -> list[str]:
+    return [_part_of(index, 10) for index in range(len(texts))]
+
+
 def by_line(texts: list[Annotated]) -> list[str]:
     """The official test file, and every tenth line of the others as dev."""
     parts = by_file_name(texts)
@@ -128,7 +139,7 @@ def by_line(texts: list[Annotated]) -> list[str]:
 
 
 RULES: Mapping[str, Callable[[list[Annotated]], list[str]]] = {
-    rule.__name__: rule for rule in (by_file_name, by_file_number, by_file_order, by_line)
+    rule.__name__: rule for rule in (by_file_name, by_file_number, by_file_order, by_position, by_line)
 }
 
 
@@ -138,7 +149,7 @@ def write_split(corpus: PublicCorpus, folder: Path, output: Path, label_map: str
     parts: dict[str, list[Annotated]] = {part: [] for part in PARTS}
     for text, part in zip(loaded.texts, RULES[corpus.rule](loaded.texts), strict=True):
         parts[part].append(text)
-    write_parts(loaded, parts, output)
+    write_parts(loaded, {part: texts for part, texts in parts.items() if texts}, output)
     return loaded.report
 
 
@@ -155,9 +166,7 @@ def main(
     try:
         if (corpus := catalogue.get(name.lower())) is None:
             raise MednerError(f"No public corpus {name!r}. Choose from: {', '.join(catalogue)}.")
-        print(f"{corpus.name}: {corpus.credit}\nTerms: {corpus.terms}\nSource: {corpus.address}")
-        home = find(corpus, Path(folder)) if folder else download(corpus, DOWNLOADS)
-        print(*write_split(corpus, home, output, label_map).lines(), sep="\n")
+        print(*write_split(corpus, fetch(corpus, folder), output, label_map).lines(), sep="\n")
     except (MednerError, OSError) as error:
         sys.exit(f"Error: {error}")
 

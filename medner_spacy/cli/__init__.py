@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import MednerError
-from . import corpus, evaluation, models, serving, tagging
+from . import corpus, evaluation, models, serving, tagging, training
 
 app = typer.Typer(
     help="Chinese medical entity recognition for spaCy.",
@@ -15,7 +15,7 @@ app = typer.Typer(
     # Rich tracebacks can print local variables, and those hold patient text.
     pretty_exceptions_enable=False,
 )
-for group in (corpus, models, evaluation, tagging, serving):
+for group in (tagging, serving, corpus, training, evaluation, models):
     app.add_typer(group.app)
 
 

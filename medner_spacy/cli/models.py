@@ -1,6 +1,5 @@
-"""The commands that make models."""
+"""The commands that make vectors, dictionaries and packages."""
 
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,43 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import MednerError
-from ..training.device import Device
 from .evaluation import Model, OutputFolder
 
 app = typer.Typer()
-
-
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def train(
-    context: typer.Context,
-    train_path: Annotated[Path, typer.Argument(metavar="TRAIN.spacy")],
-    dev_path: Annotated[Path, typer.Argument(metavar="DEV.spacy")],
-    output: OutputFolder,
-    config: Annotated[str, typer.Option(help="A config's name or path. Default: bilstm_crf.")] = "",
-    base: Annotated[str, typer.Option(help="A trained pipeline to continue from.")] = "",
-    vectors: Annotated[str, typer.Option(help="A word2vec file, for the bigru configs.")] = "",
-    device: Device = Device.AUTO,
-) -> None:
-    """Train, and write model-best. Add spaCy's overrides last: --training.dropout 0.3."""
-    from spacy.cli._util import parse_config_overrides, show_validation_error
-
-    from ..training.run import train_model
-
-    # The dashes may be left out, because a project variable cannot start with them.
-    dashed = [f"--{arg}" if re.match(r"\w+\.[\w.]+=", arg) else arg for arg in context.args]
-    overrides = parse_config_overrides(dashed)
-    with show_validation_error(hint_fill=False):
-        best = train_model(
-            train_path,
-            dev_path,
-            output,
-            config=config,
-            base=base,
-            vectors=vectors,
-            device=device,
-            overrides=overrides,
-        )
-    typer.echo(f"Model: {best}")
 
 
 @app.command()

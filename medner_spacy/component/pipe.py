@@ -14,7 +14,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..annotation import Gold, all_entities, entities_of
+from ..annotation import Gold, all_entities, entities_of, labels_of
 from ..collector import collector_paused
 from ..columns import Tokens
 from ..dictionary.files import read_entries
@@ -115,12 +115,16 @@ class CRFEntityRecognizer(TrainablePipe):
             raise MednerError(f"{self.name}: a label must be a non-empty string, not {label!r}.")
         if label in self.labels:
             return 0
+        self.set_labels([*self.labels, label])
+        return 1
+
+    def set_labels(self, labels: Iterable[str]) -> None:
+        """Have just these labels, and keep what was learned about any that it had."""
         old_tags = self.scheme.tags
-        self.cfg["labels"] = sorted([*self.labels, label])
+        self.cfg["labels"] = sorted(set(labels))
         self._follow_labels()
         if tagger.is_initialized(self.model):
             tagger.change_tags(self.model, old_tags, self.scheme.tags)
-        return 1
 
     @collector_paused()
     def set_dictionary(self, source: str | Path | Iterable[Sequence] | None) -> None:
@@ -203,9 +207,10 @@ class CRFEntityRecognizer(TrainablePipe):
 
     def learn_terms(self, examples: Iterable[Example]) -> None:
         """Add the examples' mentions to the encoder's lexicon, if it has one, before training."""
-        for node in self.model.walk():
-            if node.attrs.get("learn"):
-                node.attrs["learn"](node, [(eg.predicted, mentions_in(eg)) for eg in examples])
+        learners = [node for node in self.model.walk() if node.attrs.get("learn")]
+        texts = [(eg.predicted, mentions_in(eg)) for eg in examples] if learners else []
+        for node in learners:
+            node.attrs["learn"](node, texts)
 
     def initialize(
         self,
@@ -216,9 +221,8 @@ class CRFEntityRecognizer(TrainablePipe):
     ) -> None:
         validate_get_examples(get_examples, f"{self.name}.initialize")
         examples = list(get_examples())
-        if labels is None:
-            labels = [e.label for example in examples for e in all_entities(example.reference)]
-        for label in set(labels):
+        found = labels_of(entity for eg in examples for entity in all_entities(eg.reference))
+        for label in found if labels is None else labels:
             self.add_label(label)
         docs = [example.predicted for example in examples if len(example.predicted)]
         if not docs:
@@ -243,7 +247,7 @@ class CRFEntityRecognizer(TrainablePipe):
             return losses
         golds = [Gold.of(example.reference) for example in examples]
         # A sourced component is never initialized, so this is where it meets new labels.
-        for label in {entity.label for gold in golds for entity in gold.entities}:
+        for label in labels_of(entity for gold in golds for entity in gold.entities):
             self.add_label(label)
         supervision = self._supervision(examples, golds)
         set_dropout_rate(self.model, drop)

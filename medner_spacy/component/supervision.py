@@ -3,7 +3,7 @@
 import numpy as np
 from spacy.training import Example
 
-from ..annotation import Gold, all_entities, longest_first
+from ..annotation import Gold, all_entities, alternatives, longest_first
 from ..errors import MednerError
 from ..layers.lexicon import Mention
 from ..scheme import OUTSIDE, TagScheme
@@ -35,15 +35,20 @@ class Supervision:
         blank = np.where(n_unknown[grid.ends] > n_unknown[grid.starts], UNKNOWN, OUTSIDE)
         self.states = np.tile(blank, (n_chains, 1))
         layer, rest = gold.flat, list(set(gold.entities) - set(gold.flat))
-        for states in self.states:
+        # For each chain, the tokens of each coarse entity and the states of its other labels.
+        self._coarse: list[list[tuple[slice, np.ndarray]]] = [[] for _ in range(n_chains)]
+        for states, coarse in zip(self.states, self._coarse, strict=True):
             for start, end, label in layer:
                 tokens = grid.touching(start, end)
                 inner = grid.trimmed(tokens)
                 if inner.start == inner.stop:
                     continue
                 first, last = grid.offsets(inner)
-                if start <= first and last <= end and label in scheme.index:
-                    states[inner] = scheme.states(inner.stop - inner.start, label)
+                known = [name for name in alternatives(label) if name in scheme.index]
+                if start <= first and last <= end and known:
+                    length = inner.stop - inner.start
+                    states[inner] = scheme.states(length, known[0])
+                    coarse += [(inner, scheme.states(length, name)) for name in known[1:]]
                 else:
                     # The tokenizer cut across the entity, which is no evidence against it.
                     states[tokens] = UNKNOWN
@@ -61,4 +66,9 @@ class Supervision:
         for view, may_be_edge in ((states, self.scheme.opens), (states[::-1], self.scheme.closes)):
             whole = np.flatnonzero(may_be_edge[view] | (view == UNKNOWN))
             view[: whole[0] if len(whole) else None] = UNKNOWN
-        return self._sets[states]
+        permitted = self._sets[states]
+        start, stop, _ = tokens.indices(self.states.shape[1])
+        for inner, path in self._coarse[chain]:
+            if start <= inner.start and inner.stop <= stop:
+                permitted[np.arange(inner.start, inner.stop) - start, path] = True
+        return permitted

@@ -59,7 +59,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 def strict_scores(pairs: Iterable[tuple[list[Entity], Gold]]) -> dict[str, Any]:
     """Scores against the whole gold, under spaCy's keys; None if no text is annotated."""
-    annotated = [(predicted, gold) for predicted, gold in pairs if is_annotated(gold)]
+    annotated = [(found, gold.settled(found)) for found, gold in pairs if is_annotated(gold)]
     if not annotated:
         return dict.fromkeys(["ents_p", "ents_r", "ents_f", "ents_per_type"])
     tallies = tally_by_label(annotated)

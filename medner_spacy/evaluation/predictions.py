@@ -46,8 +46,8 @@ def tag_texts(nlp: Language, references: Iterable[Doc]) -> tuple[list[TaggedText
         seconds += time.perf_counter() - started
         if doc.text != text:
             raise MednerError(f"The model's tokenizer changes text {number}, so offsets differ.")
-        flat = entities_of(doc.ents)
-        tagged.append(TaggedText(number, text, gold, all_entities(doc), flat, _confidences(doc)))
+        found, flat = all_entities(doc), entities_of(doc.ents)
+        tagged.append(TaggedText(number, text, gold.settled(found), found, flat, _confidences(doc)))
     return tagged, seconds
 
 

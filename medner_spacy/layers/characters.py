@@ -37,7 +37,7 @@ def build_char_embed(
     bigram_noise: float = 1.0,
 ) -> Embed:
     """A vector for the character, beside one for the pair that it begins."""
-    init = partial(_init_table, len(_own_rows()) + SHARED_ROWS, 0.1)
+    init = partial(_init_table, n_character_rows(), 0.1)
     chars = table_embed("char_embed", width, _char_rows, init, noise)
     if not bigram_width:
         return chars
@@ -65,6 +65,10 @@ def _own_rows() -> dict[str, int]:
     codes = (bytes([high, low]) for high in range(0xA1, 0xF8) for low in range(0xA1, 0xFF))
     chars = {code.decode("gb2312", errors="ignore") for code in codes} | set(map(chr, range(128)))
     return {char: row for row, char in enumerate(sorted(set(fold("".join(chars)))))}
+
+
+def n_character_rows() -> int:
+    return len(_own_rows()) + SHARED_ROWS
 
 
 def character_row(token: str) -> int:

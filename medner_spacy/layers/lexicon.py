@@ -68,7 +68,6 @@ class Lexicon:
         return rows
 
     def with_mentions(self, texts: Sequence[tuple[np.ndarray, list[Mention]]]) -> "Lexicon":
-        """They replace what was known of the same terms as entities."""
         names, fold_of = {name: kind for kind, name in enumerate(self.names)}, {}
         distinct = {hash(tokens.tobytes()): (tokens, mentions) for tokens, mentions in texts}
         total, position = sum(len(tokens) for tokens, _ in distinct.values()), 0
@@ -87,8 +86,7 @@ class Lexicon:
         keys, kinds = np.array(list(found_in), np.int64).reshape(-1, 2).T
         folds = np.array(list(found_in.values()), np.int64)
         in_one_fold = folds & folds - 1 == 0
-        is_list = np.array([not name.startswith("label:") for name in self.names], bool)
-        kept = is_list[self.kinds] | ~np.isin(self.keys, keys)
+        kept = ~np.isin(self.keys.astype(np.int64) << 16 | self.kinds, keys << 16 | kinds)
         seen_by = np.append(np.full(kept.sum(), EVERYWHERE), EVERYWHERE - folds * in_one_fold)
         keys, kinds = np.append(self.keys[kept], keys), np.append(self.kinds[kept], kinds)
         order = np.lexsort((kinds, keys))

@@ -64,6 +64,6 @@ def _targets(found: Found, golds: list[Gold], *, keep_unjudged: bool) -> np.ndar
     entities = list(map(Entity, *found.offsets()))
     targets = found.entities.values.copy() if keep_unjudged else np.full(len(entities), np.nan)
     for own, gold in zip(found.by_doc(), golds, strict=True):
-        verdicts = dict(judged(entities[own], gold))
+        verdicts = dict(judged(entities[own], gold.settled(entities[own])))
         targets[own] = list(map(verdicts.get, entities[own], targets[own]))
     return targets

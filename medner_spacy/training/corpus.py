@@ -3,18 +3,18 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
 from spacy.training import Example
-from spacy.vocab import Vocab
 
 from ..annotation import Entity, Gold
 from ..errors import MednerError
-from ..files import read_docs
-from .rehearsal import labels_in, marking_only, with_base_entities
+from .corpus_files import GoldText, labels_in, marking_only, read_texts
+from .rehearsal import with_base_entities
 
 # Better places to cut come first. A full stop needs a space after it, or 38.5 would be cut.
 _BREAKS = [
@@ -32,25 +32,25 @@ def make_corpus(
 ) -> Callable[[Language], Iterator[Example]]:
     """`piece_length` 0 keeps texts whole. With `only_own_labels`, the corpus is silent about
     labels that never occur in it. `base` names a pipeline whose other labels are rehearsed."""
-    texts: list[tuple[str, Gold]] = []
 
-    def examples(nlp: Language) -> Iterator[Example]:
+    @cache
+    def texts() -> list[GoldText]:
         if path is None:
             raise MednerError("Name the corpus: --paths.train TRAIN.spacy --paths.dev DEV.spacy")
-        if not texts:
-            loaded = read_texts(Path(path))
-            if only_own_labels:
-                loaded = marking_only(loaded, labels_in(loaded))
-            texts.extend(with_base_entities(loaded, base) if base else loaded)
-        for text, gold in texts:
-            for piece, piece_gold in pieces(text, gold, piece_length or len(text)):
-                yield Example(nlp.make_doc(piece), piece_gold.to_doc(piece, nlp.vocab))
+        loaded = read_texts(Path(path))
+        if only_own_labels:
+            loaded = marking_only(loaded, labels_in(loaded))
+        return with_base_entities(loaded, base) if base else loaded
 
-    return examples
+    @lru_cache(maxsize=1)
+    def examples(nlp: Language) -> list[Example]:
+        return [
+            Example(nlp.make_doc(piece), piece_gold.to_doc(piece, nlp.vocab))
+            for text, gold in texts()
+            for piece, piece_gold in pieces(text, gold, piece_length or len(text))
+        ]
 
-
-def read_texts(path: Path) -> list[tuple[str, Gold]]:
-    return [(doc.text, Gold.of(doc)) for doc in read_docs(path, Vocab())]
+    return lambda nlp: iter(examples(nlp))
 
 
 def pieces(text: str, gold: Gold, length: int) -> Iterator[tuple[str, Gold]]:

@@ -10,7 +10,7 @@ from ..errors import MednerError
 from ..files import read_docs, staged
 from ..folding import fold
 from ..textfiles import read_text
-from ..tokenizer import CharTokenizer, JiebaTokenizer
+from ..tokenizer import jieba_words
 from .vectors import is_binary, train_word2vec
 
 
@@ -21,9 +21,8 @@ def write_vectors(
     files = [file for source in sources for file in _files(source)]
     if any(output.exists() and output.samefile(file) for file in files):
         raise MednerError(f"{output}: this is one of the inputs. Name another file.")
-    split = (JiebaTokenizer if words else CharTokenizer)(Vocab()).split
     texts = [
-        [intern(fold(token)) for token in split(line) if not token.isspace()]
+        [intern(fold(token)) for token in (jieba_words(line) if words else line) if not token.isspace()]
         for file in files
         for line in _lines(file)
     ]

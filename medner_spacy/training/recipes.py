@@ -10,11 +10,13 @@ from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
 from ..errors import MednerError
-from ..factories import crf_pipes
+from ..factories import DEFAULT_MODEL, crf_pipes
 from ..files import shipped
 from ..loading import load_pipeline
 
 DEFAULT_CONFIG = "bilstm_crf"
+# In the meta of a general-purpose model, whose labels a corpus with names of its own replaces.
+READY_TRAINED = "ready_trained"
 
 
 def config_path(name_or_path: str) -> Path:
@@ -35,8 +37,23 @@ def overridden(config: Config, overrides: dict[str, Any]) -> Config:
     return load_config_from_str(config.to_str(interpolate=False), overrides=overrides)
 
 
-def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language:
-    """The pipeline `base`, set to train on the schedule of `config` and to keep its labels."""
+def has_default_model(recipe: Config) -> bool:
+    default = load_config(config_path(DEFAULT_CONFIG))
+    (component, *others) = recipe["components"].values()
+    settings = {k: v for k, v in component.items() if k not in ("threshold", "fresh_rate", "crf_rate")}
+    is_default = settings == {"factory": "ner_crf", "model": DEFAULT_MODEL}
+    return is_default and not others and recipe["nlp"] == default["nlp"]
+
+
+def resume(
+    base: str,
+    config: str | None,
+    overrides: dict[str, Any],
+    labels: frozenset[str],
+    *,
+    keep_labels: bool,
+) -> Language:
+    """The pipeline `base`, set to learn `labels` on the schedule of `config`."""
     nlp = load_pipeline(base, {k: v for k, v in overrides.items() if k.startswith("components.")})
     pipes = crf_pipes(nlp)
     if not pipes:
@@ -47,6 +64,12 @@ def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language
             != pipe.cfg[setting]
         ):
             raise MednerError(f"{setting} belongs to the weights of {base}, and cannot change.")
+    is_foreign = any(not labels <= set(pipe.labels) for pipe in pipes)
+    replaces = nlp.meta.pop(READY_TRAINED, False) and is_foreign and not keep_labels
+    if replaces:
+        print("The corpus has labels of its own, which replace the base's. See --keep-labels.")
+    for pipe in pipes:
+        pipe.set_labels(labels if replaces else [*pipe.labels, *labels])
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())
     name = config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)
     recipe = SPACY_DEFAULTS.merge(load_config(config_path(name)))
@@ -61,7 +84,7 @@ def resume(base: str, config: str | None, overrides: dict[str, Any]) -> Language
     resumed["training"] = recipe["training"]
     resumed["initialize"]["after_init"] = recipe["initialize"]["after_init"]
     resumed["corpora"] = {
-        "train": {**reader, "path": "${paths.train}", "base": base},
+        "train": {**reader, "path": "${paths.train}", "base": None if replaces else base},
         "dev": {**reader, "path": "${paths.dev}", "piece_length": 0},
     }
     nlp.config = overridden(resumed, overrides)

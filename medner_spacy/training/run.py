@@ -8,7 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, train
-from spacy.util import load_config, registry
+from spacy.util import load_config, registry, resolve_dot_names
 
 from ..errors import MednerError
 from ..factories import crf_pipes
@@ -16,10 +16,9 @@ from ..files import staged
 from ..loading import load_pipeline
 from ..privacy import without_seen_words
 from .calibration import calibrate
-from .corpus import read_texts
+from .corpus_files import labels_in, marking_only, read_texts
 from .device import Device, activate
-from .recipes import DEFAULT_CONFIG, config_path, overridden, resume
-from .rehearsal import labels_in, marking_only
+from .recipes import DEFAULT_CONFIG, config_path, has_default_model, overridden, resume
 
 
 class _Progress(io.StringIO):
@@ -38,11 +37,16 @@ def train_model(
     *,
     config: str | None = None,
     base: str | None = None,
+    default_base: str | None = None,
+    keep_labels: bool = False,
     vectors: str | None = None,
     device: Device = Device.AUTO,
     overrides: dict[str, Any] | None = None,
 ) -> Path:
-    """Train into `output`, whose earlier models stay untouched unless the run finishes."""
+    """Train into `output`, whose earlier models stay untouched unless the run finishes.
+
+    `default_base` stands in for `base` unless the config or the overrides ask for another model.
+    """
     recipe = load_config(config_path(config or DEFAULT_CONFIG))
     dev = read_texts(dev_path)
     labels = labels_in(read_texts(train_path))
@@ -56,9 +60,12 @@ def train_model(
         if base or "vectors" not in recipe.get("paths", ()):
             raise MednerError("--vectors: this run uses no vectors. The bigru configs do.")
         overrides["paths.vectors"] = vectors
+    if default_base and not base and has_default_model(overridden(recipe, overrides)):
+        base = default_base
     if base:
-        nlp = resume(base, config, overrides)
-        _prepare_resumed(nlp, labels)
+        print(f"Continuing from {base}", flush=True)
+        nlp = resume(base, config, overrides, labels, keep_labels=keep_labels)
+        _prepare_resumed(nlp)
         dev = marking_only(dev, labels)
     else:
         nlp = init_nlp(overridden(recipe, overrides), use_gpu=gpu_id)
@@ -71,11 +78,11 @@ def train_model(
     return output / DIR_MODEL_BEST
 
 
-def _prepare_resumed(nlp: Language, labels: frozenset[str]) -> None:
+def _prepare_resumed(nlp: Language) -> None:
     """The parts of `initialize` that leave the weights alone."""
+    config = nlp.config.interpolate()
+    (corpus,) = resolve_dot_names(config, [config["training"]["train_corpus"]])
     for pipe in crf_pipes(nlp):
-        for label in labels:
-            pipe.add_label(label)
-    after_init = nlp.config.interpolate()["initialize"]["after_init"]
-    if after_init:
+        pipe.learn_terms(corpus(nlp))
+    if after_init := config["initialize"]["after_init"]:
         registry.resolve({"after_init": after_init})["after_init"](nlp)

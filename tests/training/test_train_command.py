@@ -15,7 +15,7 @@ from medner_spacy.training.recipes import config_path
 from tests.support import NOTES, found, mentions, parse
 
 CONFIGS = sorted(path.stem for path in shipped("configs").glob("*.cfg"))
-SMALL = ["--components.ner_crf.model.tok2vec.encode.hidden", 24, "--training.batcher.size", 400]
+SMALL = ["--training.batcher.size", 400]
 SURNAME = "欧阳"
 
 

@@ -1,0 +1,116 @@
+"""The commands that train models."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..training.device import Device
+from .corpus import Encoding
+from .evaluation import OutputFolder
+from .tagging import Lines, TextColumn
+
+app = typer.Typer()
+
+WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
+Train = Annotated[Path, typer.Argument(metavar="TRAIN.spacy")]
+Dev = Annotated[Path, typer.Argument(metavar="DEV.spacy")]
+Config = Annotated[str, typer.Option(help="A config's name or path. Default: bilstm_crf.")]
+Base = Annotated[str, typer.Option(help="A trained pipeline to continue from.")]
+DefaultBase = Annotated[
+    str, typer.Option(help="Like --base, unless the config or overrides ask for another model.")
+]
+KeepLabels = Annotated[
+    bool, typer.Option(help="Keep the ready-trained model's labels beside a corpus's own.")
+]
+
+
+def _overrides(context: typer.Context) -> dict[str, Any]:
+    from spacy.cli._util import parse_config_overrides
+
+    # The dashes may be left out, because a project variable cannot start with them.
+    dashed = [f"--{arg}" if re.match(r"\w+\.[\w.]+=", arg) else arg for arg in context.args]
+    return parse_config_overrides(dashed)
+
+
+@app.command(context_settings=WITH_OVERRIDES)
+def train(
+    context: typer.Context,
+    train_path: Train,
+    dev_path: Dev,
+    output: OutputFolder,
+    config: Config = "",
+    base: Base = "",
+    default_base: DefaultBase = "",
+    keep_labels: KeepLabels = False,
+    vectors: Annotated[str, typer.Option(help="A word2vec file, for the bigru configs.")] = "",
+    device: Device = Device.AUTO,
+) -> None:
+    """Train, and write model-best. Add spaCy's overrides last: --training.dropout 0.3."""
+    from spacy.cli._util import show_validation_error
+
+    from ..training.run import train_model
+
+    with show_validation_error(hint_fill=False):
+        best = train_model(
+            train_path,
+            dev_path,
+            output,
+            config=config,
+            base=base,
+            default_base=default_base,
+            keep_labels=keep_labels,
+            vectors=vectors,
+            device=device,
+            overrides=_overrides(context),
+        )
+    typer.echo(f"Model: {best}")
+
+
+@app.command(context_settings=WITH_OVERRIDES)
+def distil(
+    context: typer.Context,
+    train_path: Train,
+    dev_path: Dev,
+    raw: Annotated[
+        list[Path], typer.Option(help="Raw notes: any file or folder that `medner tag` reads.")
+    ],
+    output: OutputFolder,
+    teacher: Annotated[
+        list[str] | None, typer.Option(help="A trained pipeline. Repeat it for an ensemble.")
+    ] = None,
+    ensemble: Annotated[
+        int, typer.Option(min=1, help="How many teachers to train, if none is named.")
+    ] = 3,
+    config: Config = "",
+    base: Base = "",
+    default_base: DefaultBase = "",
+    keep_labels: KeepLabels = False,
+    text_column: TextColumn = None,
+    lines: Lines = False,
+    encoding: Encoding = None,
+    device: Device = Device.AUTO,
+) -> None:
+    """Let teachers tag raw notes, then train on those and on the gold."""
+    from spacy.cli._util import show_validation_error
+
+    from ..tagging.sources import Reading
+    from ..training import distillation
+
+    with show_validation_error(hint_fill=False):
+        best = distillation.distil(
+            train_path,
+            dev_path,
+            distillation.read_raw(raw, Reading(text_column, encoding, lines)),
+            output,
+            teachers=list(filter(None, teacher or [])),
+            ensemble=ensemble,
+            config=config,
+            base=base,
+            default_base=default_base,
+            keep_labels=keep_labels,
+            device=device,
+            overrides=_overrides(context),
+        )
+    typer.echo(f"Model: {best}")

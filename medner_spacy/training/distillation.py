@@ -1,0 +1,77 @@
+"""`medner distil`: teachers tag raw text, and a fast model learns from that and from the gold."""
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import MednerError
+from ..files import staged
+from ..folding import fold
+from ..tagging.notes import Notes
+from ..tagging.sources import Reading, found_sources
+from .corpus_files import GoldText, labels_in, read_texts, repeated, write_texts
+from .run import train_model
+from .teaching import completed, labels_known, load_teacher, unannotated
+
+# The gold is repeated until it has this many characters for each one of the raw text.
+GOLD_SHARE = 0.5
+# More than the default run can read once.
+MOST_RAW_CHARACTERS = 20_000_000
+LONGEST_TEXT = 1_000_000
+# Texts that share a stretch of this many characters count as copies.
+SHARED_STRETCH = 30
+
+
+def distil(
+    train_path: Path,
+    dev_path: Path,
+    raw: Iterable[str],
+    output: Path,
+    *,
+    teachers: Sequence[str] = (),
+    ensemble: int = 3,
+    **options: Any,
+) -> Path:
+    """With no `teachers`, it first trains an ensemble of that many. `options` are as for training."""
+    gold, dev = read_texts(train_path), read_texts(dev_path)
+    texts = [unannotated(text) for text in without_copies(raw, dev)]
+    if not texts:
+        raise MednerError("There is no raw text left once copies of the dev texts are set aside.")
+    with staged(output) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
+        for seed in range(0 if teachers else ensemble):
+            print(f"Teacher {seed + 1} of {ensemble}", flush=True)
+            seeded = options | {"overrides": options.get("overrides", {}) | {"system.seed": seed + 1}}
+            best = train_model(train_path, dev_path, Path(folder, str(seed)), **seeded)
+            teachers = [*teachers, str(best)]
+        pipelines = list(map(load_teacher, teachers))
+        labels = labels_in(gold).intersection(*map(labels_known, pipelines))
+        if not labels:
+            raise MednerError(f"{train_path} and the teachers have no label in common.")
+        print(f"Tagging {sum(len(text) for text, _ in texts):,} characters", flush=True)
+        mixed = repeated(list(completed(pipelines, gold, labels)), texts, GOLD_SHARE)
+        write_texts([*mixed, *completed(pipelines, texts, labels)], Path(folder, "train.spacy"))
+        best = train_model(Path(folder, "train.spacy"), dev_path, scratch, **options)
+    return output / best.name
+
+
+def read_raw(inputs: Sequence[Path], reading: Reading) -> list[str]:
+    with found_sources(inputs, print) as sources:
+        notes = Notes(sources, reading, LONGEST_TEXT, print)
+        if notes.survey.characters > MOST_RAW_CHARACTERS:
+            raise MednerError(
+                f"The raw text is past the limit of {MOST_RAW_CHARACTERS:,} characters. "
+                "Give a random part of it; a few million are enough."
+            )
+        return [note.text for note in notes]
+
+
+def without_copies(texts: Iterable[str], held_out: Sequence[GoldText]) -> list[str]:
+    """Each text once, unless it is blank, or it is or shares a long stretch with a held-out one."""
+
+    def stretches(text: str) -> set[str]:
+        plain = "".join(filter(str.isalnum, fold(text)))
+        return {plain[i : i + SHARED_STRETCH] for i in range(max(1, len(plain) - SHARED_STRETCH + 1))}
+
+    known = set().union(*(stretches(text) for text, _ in held_out))
+    return [text for text in dict.fromkeys(texts) if text.strip() and known.isdisjoint(stretches(text))]

@@ -1,0 +1,48 @@
+"""The openly licensed material that shipped weights are made from."""
+
+import csv
+import io
+import tempfile
+from pathlib import Path
+
+from medner_spacy.textfiles import read_text
+from medner_spacy.training.corpus_files import GoldText, read_texts
+from medner_spacy.training.distillation import without_copies
+
+from .public_corpora import fetch, read_catalogue, write_split
+
+ROOT = Path(__file__).parent.parent
+OPEN_TEXTS = read_catalogue(Path(__file__).with_name("open_texts.toml"))
+
+
+def own_terms() -> dict[str, list[str]]:
+    files = sorted((ROOT / "assets" / "terms").glob("*.txt"))
+    return {file.stem: read_text(file).split() for file in files}
+
+
+def thuocl_terms(folder: str) -> list[str]:
+    file = fetch(OPEN_TEXTS["lexicon"], folder) / "THUOCL_medical.txt"
+    return [line.split()[0] for line in read_text(file).splitlines() if line.strip()]
+
+
+def parts_of(name: str, folder: str) -> dict[str, list[GoldText]]:
+    """A public corpus's splits."""
+    corpus = read_catalogue()[name]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_split(corpus, fetch(corpus, folder), Path(scratch))
+        return {path.stem: read_texts(path) for path in Path(scratch).glob("*.spacy")}
+
+
+def raw_texts(folder: str) -> list[str]:
+    """Without those that cMedQANER's dev and test texts were taken from."""
+    texts = []
+    for file in sorted(fetch(OPEN_TEXTS["unlabelled"], folder) / f for f in OPEN_TEXTS["unlabelled"].files):
+        if file.name.startswith("toyhom"):
+            texts += read_text(file).splitlines()
+        else:
+            # The first column is a class.
+            quoting = csv.QUOTE_MINIMAL if file.name.startswith("cMedQA") else csv.QUOTE_NONE
+            rows = csv.reader(io.StringIO(read_text(file)), delimiter="\t", quoting=quoting)
+            texts += [cell.strip() for row in rows for cell in row[1:]]
+    forum = parts_of("cmedqaner", folder)
+    return without_copies(texts, forum["dev"] + forum["test"])
