@@ -11,6 +11,10 @@ vars:
   split: "80/10/10"
   # The folder with train.spacy, dev.spacy and test.spacy.
   data: "corpus/converted"
+  # The pipeline to fine-tune, if the config is bilstm_crf. "" trains from scratch.
+  base: "packages/zh_medner_crf/zh_medner_crf"
+  # For a corpus with label names of its own: "keep" keeps the base's labels beside them.
+  base_labels: "auto"
   # The name of a file in configs/.
   config: "bilstm_crf"
   # auto takes a CUDA GPU if there is one. Others: cpu, cuda, mps.
@@ -20,12 +24,15 @@ vars:
   version: "0.1.0"
   # For `compare`: the configs to train.
   compare: "crf bilstm bilstm_crf"
+  # For `distil`: raw notes, and a pipeline to tag them. With none, an ensemble is trained.
+  raw_notes: "corpus/raw"
+  teacher: ""
   # For `vectors`: text files to learn from, and whether to learn characters or words.
   raw_text: "corpus/converted/train.spacy"
   vector_unit: "characters"
   # A word2vec file for the bigru configs, such as training/vectors.txt.
   vectors: ""
-  # For `public`: a corpus's name, and a folder that already holds its files.
+  # For `public`: a corpus's name. For `release` too: a folder that already holds the files.
   public: "cmedqaner"
   public_folder: ""
 
@@ -35,6 +42,8 @@ workflows:
   all: [convert, train, evaluate, package, install, visualise]
   model: [train, evaluate, package, install, visualise]
   compare: [convert, train-each]
+  distil: [convert, train-distilled, evaluate, package, install, visualise]
+  release: [release-train, release-score]
 
 commands:
   - name: convert
@@ -63,14 +72,25 @@ commands:
     outputs: ["training/vectors.txt"]
 
   - name: train
-    help: "Train a model, on a GPU if there is one."
+    help: "Fine-tune or train a model, on a GPU if there is one."
     script:
       - >-
         python -m medner_spacy train "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
         -o training --config "configs/${vars.config}.cfg" --device "${vars.device}"
+        --default-base "${vars.base}" --base-labels "${vars.base_labels}"
         --vectors "${vars.vectors}" ${vars.overrides}
     deps: ["${vars.data}/train.spacy", "${vars.data}/dev.spacy", "configs/${vars.config}.cfg"]
     outputs: ["training/model-best"]
+
+  - name: train-distilled
+    help: "Let teachers tag raw notes, and train on those and on the corpus."
+    script:
+      - >-
+        python -m medner_spacy distil "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
+        --raw "${vars.raw_notes}" --teacher "${vars.teacher}"
+        -o training --config "configs/${vars.config}.cfg" --device "${vars.device}"
+        --default-base "${vars.base}" --base-labels "${vars.base_labels}" ${vars.overrides}
+    no_skip: true
 
   - name: evaluate
     help: "Score the model on the test split, and write metrics/report.html."
@@ -107,4 +127,16 @@ commands:
       - >-
         python scripts/train_each.py "${vars.data}" ${vars.compare} --device "${vars.device}"
         --overrides="${vars.overrides}"
+    no_skip: true
+
+  - name: release-train
+    help: "Rebuild the ready-trained model from its public sources, in training/release."
+    script:
+      - python -m scripts.make_release -o training/release --from "${vars.public_folder}"
+    no_skip: true
+
+  - name: release-score
+    help: "Score training/release on the public corpora and on the sample's test part."
+    script:
+      - python -m benchmarks.ready_trained training/release --from "${vars.public_folder}"
     no_skip: true

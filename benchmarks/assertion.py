@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-import torch
-
 from medner_spacy.assertion.pipe import AssertionDetector
 from medner_spacy.assertion.values import ASSERTIONS
 from medner_spacy.loading import load_pipeline
@@ -37,7 +35,6 @@ def score(path: Path) -> None:
 
 
 def time_beside(model: str, data: Path) -> None:
-    torch.set_num_threads(1)
     texts = [text for text, _ in read_texts(data)]
     nlp = load_pipeline(model)
     nlp.select_pipes(

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from .columns import IOB_OUTSIDE, iob_columns
+from .columns import IOB_OUTSIDE, characters_in, iob_columns
 from .tokenizer import CharTokenizer
 
 SPANS_KEY = "sc"
@@ -90,15 +90,15 @@ class Gold:
 
     @classmethod
     def of(cls, doc: Doc) -> "Gold":
-        entities = all_entities(doc)
-        iob, starts, lengths = doc.to_array([ENT_IOB, IDX, LENGTH]).astype(np.int64).T
-        n_chars = int(starts[-1] + lengths[-1]) + len(doc[-1].whitespace_) if len(doc) else 0
+        flat = entities_of(doc.ents)
+        entities = sorted({*flat, *entities_of(doc.spans.get(SPANS_KEY, []))})
+        iob, starts = doc.to_array([ENT_IOB, IDX]).astype(np.int64).T
+        n_chars = characters_in(doc)
         if not iob.any() and SPANS_KEY in doc.spans and entities:
             # Annotated for a span categoriser: `ents` was never set, yet the text was read.
             flat, _ = longest_first(entities)
             unknown = np.zeros(n_chars, dtype=bool)
         else:
-            flat = entities_of(doc.ents)
             unknown = np.repeat(iob == 0, np.diff(starts, append=n_chars))
         return cls(entities, flat, unknown, marked_labels(doc))
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 WINDOW = 512
 MARGIN = 32
 
@@ -18,6 +20,13 @@ class Window(NamedTuple):
     @property
     def length(self) -> int:
         return self.read.stop - self.read.start
+
+
+def bounds_of(lengths: np.ndarray) -> np.ndarray:
+    """Where each sequence starts if they are laid end to end, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=bounds[1:])
+    return bounds
 
 
 def windows(lengths: Sequence[int], size: int = WINDOW, margin: int = MARGIN) -> list[Window]:

@@ -8,6 +8,8 @@ from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, IS_SPACE, LENGTH, ORTH
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
+from .batching import bounds_of
+
 IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
 _SLOTS = 1 << 17
 _NO_CHARACTER = 0x110000
@@ -19,8 +21,7 @@ class Tokens:
     def __init__(self, docs: Sequence[Doc]) -> None:
         self.docs = docs
         self.lengths = np.array([len(doc) for doc in docs], np.int64)
-        self.bounds = np.zeros(len(docs) + 1, np.int64)
-        self.lengths.cumsum(out=self.bounds[1:])
+        self.bounds = bounds_of(self.lengths)
         table = np.concatenate(
             [doc.to_array([ORTH, IDX, LENGTH, IS_SPACE, ENT_IOB]) for doc in docs]
         )
@@ -54,9 +55,16 @@ class PerToken:
 _code_points = PerToken(lambda text: [ord(text) if len(text) == 1 else _NO_CHARACTER], 1)
 
 
+def characters_in(doc: Doc) -> int:
+    if not len(doc):
+        return 0
+    last = doc[-1]
+    return last.idx + len(last.text_with_ws)
+
+
 def text_of(doc: Doc) -> str:
     """`doc.text`, which is several times slower where each token is one character."""
-    if not len(doc) or doc[-1].idx + len(doc[-1].text_with_ws) != len(doc):
+    if characters_in(doc) != len(doc):
         return doc.text
     codes = _code_points(doc.to_array(ORTH), doc.vocab.strings)
     return codes.astype("<u4").tobytes().decode("utf-32-le")

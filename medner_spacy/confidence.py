@@ -8,7 +8,6 @@ from spacy.tokens import Doc, Span
 
 from .annotation import Entity, all_entities
 
-
 # spaCy moves keys of the shape (_MARK, name, start, end) along in `from_docs` and `as_doc`.
 _MARK = "._."
 

@@ -7,7 +7,9 @@ from spacy.tokens import Doc
 
 from .annotation import SPANS_KEY, entities_of
 from .assertion.values import assertions_of
+from .columns import characters_in
 from .confidence import confidences_of
+from .errors import MednerError
 
 
 class Finding(NamedTuple):
@@ -43,6 +45,8 @@ def findings_of(doc: Doc, text: str) -> list[Finding]:
 
 
 def finding_columns(doc: Doc, text: str) -> Findings:
+    if characters_in(doc) != len(text):
+        raise MednerError("The model's tokenizer changes the text, so its offsets would not fit.")
     # `doc.ents` is quicker than `doc.to_array` here, most of all on short texts.
     entities = [(span.start_char, span.end_char, span.label_) for span in doc.ents]
     if SPANS_KEY in doc.spans:

@@ -6,6 +6,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from . import READY_MODEL
 from .errors import MednerError
 
 
@@ -20,6 +21,8 @@ def load_pipeline(name_or_path: str | Path, overrides: dict[str, Any] | None = N
             if best.is_dir()
             else "Name an installed model, or a folder such as `model-best` from `medner train`."
         )
+        if name == READY_MODEL:
+            advice = "Install it from the project folder: pip install ./packages/zh_medner_crf"
         raise MednerError(f"{name}: no such model. {advice}")
     try:
         return spacy.load(name, config=overrides or {})

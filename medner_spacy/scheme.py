@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .compiling import kernel
 from .errors import MednerError
 
 OUTSIDE = 0
@@ -99,11 +100,28 @@ class TagScheme:
         self, paths: np.ndarray, bounds: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Starts, ends and label indices of the well-formed entities in paths laid end to end."""
-        joined = np.zeros(len(paths) + 1, dtype=bool)
-        joined[1:-1] = self._follows[paths[:-1], paths[1:]] & ~self.opens[paths[1:]]
-        joined[bounds] = False
-        inside = paths != OUTSIDE
-        starts = np.flatnonzero(inside & ~joined[:-1])
-        lasts = np.flatnonzero(inside & ~joined[1:])
-        whole = self.opens[paths[starts]] & self.closes[paths[lasts]]
-        return starts[whole], lasts[whole] + 1, self.label_of[paths[starts[whole]]]
+        return _spans(paths, bounds, self._follows, self.opens, self.closes, self.label_of)
+
+
+@kernel
+def _spans(
+    paths: np.ndarray,
+    bounds: np.ndarray,
+    follows: np.ndarray,
+    opens: np.ndarray,
+    closes: np.ndarray,
+    label_of: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    found, count = np.empty((3, len(paths)), np.int64), 0
+    for k in range(len(bounds) - 1):
+        start = -1
+        for t in range(bounds[k], bounds[k + 1]):
+            state = paths[t]
+            if opens[state]:
+                start = -1 if state == OUTSIDE else t
+            elif start >= 0 and not follows[paths[t - 1], state]:
+                start = -1
+            if start >= 0 and closes[state]:
+                found[0, count], found[1, count], found[2, count] = start, t + 1, label_of[state]
+                start, count = -1, count + 1
+    return found[0, :count], found[1, :count], found[2, :count]

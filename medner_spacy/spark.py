@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 from spacy.util import minibatch
 
+from . import READY_MODEL
 from .errors import MednerError, require
 from .findings import Finding, finding_columns
 from .loading import load_pipeline
 from .tagging.grids import unique
 from .tagging.layout import RECORD, carried_names
+from .tagging.notes import note_text
 from .tagging.tables import Bad
 from .tagging.text_column import listed, matching
 
@@ -35,7 +37,7 @@ _CHUNK_NOTES = 256
 
 
 def tag(
-    notes: "DataFrame", text_column: str = "text", model: str | Path = "zh_medner_crf"
+    notes: "DataFrame", text_column: str = "text", model: str | Path = READY_MODEL
 ) -> "DataFrame":
     """One row for each entity, with its note's other columns. docs/spark.md describes them.
 
@@ -89,20 +91,10 @@ def _arrow_rows(nlp: Language, cells: list[bytes | None]) -> pa.Array:
 
 
 def _rows(nlp: Language, cells: list[bytes | None]) -> Iterator[list[tuple]]:
-    texts = [_text_of(cell, nlp.max_length) for cell in cells]
+    texts = [note_text(cell or b"", nlp.max_length) for cell in cells]
     docs = iter(nlp.pipe(text for text in texts if isinstance(text, str)))
     for text in texts:
         if isinstance(text, Bad):
             yield [(*[None] * len(Finding._fields), text.reason)]
         else:
             yield list(zip(*finding_columns(next(docs), text), repeat(None)))
-
-
-def _text_of(cell: bytes | None, longest: int) -> str | Bad:
-    try:
-        text = (cell or b"").decode()
-    except UnicodeDecodeError:
-        return Bad("its text is not UTF-8.")
-    if len(text) > longest:
-        return Bad(f"{len(text):,} characters, past the model's limit of {longest:,}. Split it.")
-    return text

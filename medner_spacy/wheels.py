@@ -19,7 +19,11 @@ from .loading import load_pipeline
 from .privacy import without_seen_words
 
 LIBRARY = "medner-spacy"
-_EXTRA_OF = {"medner.TransformerEmbed": "transformers", "medner.JiebaTokenizer": "words"}
+_EXTRA_OF = {
+    "medner.BiGRUEncoder": "torch",
+    "medner.TransformerEmbed": "transformers",
+    "medner.JiebaTokenizer": "words",
+}
 _WHEEL = "Wheel-Version: 1.0\nGenerator: medner-spacy\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _LOADER = """from spacy.util import load_model_from_init_py
 
@@ -81,7 +85,8 @@ def _library_tree(root: Path) -> Path:
     folder = root / "medner_spacy" / "medner_spacy"
     package = Path(__file__).parent
     files = {path: path.relative_to(package) for path in package.rglob("*") if path.is_file()}
-    for path in [*shipped("configs").glob("*.cfg"), shipped("assets") / "sample.jsonl"]:
+    assets = [shipped("assets") / name for name in ("sample.jsonl", "starter.npz")]
+    for path in [*shipped("configs").glob("*.cfg"), *assets]:
         files[path] = Path(path.parent.name, path.name)
     for source, relative in files.items():
         if "__pycache__" not in relative.parts:

@@ -139,7 +139,8 @@ def by_line(texts: list[Annotated]) -> list[str]:
 
 
 RULES: Mapping[str, Callable[[list[Annotated]], list[str]]] = {
-    rule.__name__: rule for rule in (by_file_name, by_file_number, by_file_order, by_position, by_line)
+    rule.__name__: rule
+    for rule in (by_file_name, by_file_number, by_file_order, by_position, by_line)
 }
 
 

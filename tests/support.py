@@ -1,5 +1,7 @@
 """Small pipelines and examples that several test files use."""
 
+from pathlib import Path
+
 import numpy as np
 import spacy
 from spacy.training import Example
@@ -7,6 +9,7 @@ from thinc.api import Adam, Model, fix_random_seed
 
 from medner_spacy.annotation import Entity, Gold, longest_first
 
+READY_FOLDER = Path(__file__).parents[1] / "packages/zh_medner_crf/zh_medner_crf"
 CHAR_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "medner.CharTokenizer.v1"}}}
 TINY_TOK2VEC = {
     "@architectures": "spacy.Tok2Vec.v2",

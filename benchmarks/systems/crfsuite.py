@@ -8,9 +8,8 @@ from spacy.util import load_config
 
 from medner_spacy.annotation import Entity
 from medner_spacy.scheme import TagScheme
-from medner_spacy.training.corpus_files import read_texts
+from medner_spacy.training.corpus_files import labels_in, read_texts
 from medner_spacy.training.recipes import config_path
-from medner_spacy.training.corpus_files import labels_in
 
 from . import Curve, Tagger
 from .paths import entities_on, path_of

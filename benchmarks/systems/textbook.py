@@ -15,8 +15,7 @@ from medner_spacy.batching import padded_groups
 from medner_spacy.evaluation.matching import strict_scores
 from medner_spacy.scheme import TagScheme
 from medner_spacy.training.corpus import pieces
-from medner_spacy.training.corpus_files import read_texts
-from medner_spacy.training.corpus_files import labels_in
+from medner_spacy.training.corpus_files import labels_in, read_texts
 
 from . import Curve, Tagger
 from .paths import entities_on, path_of

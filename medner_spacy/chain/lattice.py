@@ -1,16 +1,19 @@
 """A ragged batch of linear chains, and the questions that can be asked of it."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..batching import bounds_of
 from ..threads import run_each
 from . import logspace, scaled, viterbi
-from .moves import as_matrix, laid_out
+from . import paths as given_paths
+from .moves import as_matrix, layouts_of
 
 _NO_PATH = "The permitted tags leave no legal path, or the scores are not finite."
+_VALUES = ("block", "edges", "starts", "ends")
 
 
 class Expectations(NamedTuple):
@@ -42,8 +45,9 @@ class Lattice:
         self.moves = np.ascontiguousarray(self.moves, dtype=np.float32)
         self.permitted = np.ascontiguousarray(self.permitted, dtype=bool)
         self.lengths = np.asarray(self.lengths, dtype=np.int64)
+        self.bounds = bounds_of(self.lengths)
         # The kernels do not check their indices.
-        expected = (int(self.lengths.sum()), len(self.moves) - 1)
+        expected = (int(self.bounds[-1]), len(self.moves) - 1)
         shapes = self.emissions.shape, self.permitted.shape, self.moves.shape
         if shapes != (expected, expected, (len(self.moves),) * 2) or (self.lengths < 0).any():
             raise ValueError(
@@ -51,14 +55,10 @@ class Lattice:
                 f"got {shapes}."
             )
 
-    @cached_property
-    def bounds(self) -> np.ndarray:
-        return np.concatenate([[0], np.cumsum(self.lengths)])
-
     def best_paths(self) -> np.ndarray:
         """The tag at each position of each sequence's highest-scoring path."""
         paths = np.empty(len(self.emissions), np.int32)
-        arrays = self.emissions, self.permitted, self.moves, laid_out(self.moves, -np.inf)
+        arrays = self.emissions, self.permitted, self.moves, layouts_of(self.moves).scores
         if not viterbi.best_paths(*arrays, self.bounds, paths):
             raise ValueError(_NO_PATH)
         return paths
@@ -67,12 +67,12 @@ class Lattice:
         """The `n` best paths of a lattice of one sequence, each with its probability."""
         if not len(self.emissions):
             return [(np.empty(0, np.int32), 1.0)][:n]
-        (log_z,), _, _ = self._sums_on_path(self.best_paths(), temperature)
+        (log_z,), _ = self._sums_on_path(self.best_paths(), temperature)
         best = np.empty_like(self.emissions)
-        viterbi.fill_best(self.emissions, self.permitted, laid_out(self.moves, -np.inf), best)
+        viterbi.fill_best(self.emissions, self.permitted, layouts_of(self.moves).scores, best)
         ranked = []
         for path in viterbi.ranked_paths(best, self.moves, n):
-            score = self._steps(path)[1].sum()
+            (score,), _ = self._scores(path)
             ranked.append((path, min(1.0, float(np.exp(score / temperature - log_z)))))
         return sorted(ranked, key=lambda pair: -pair[1])
 
@@ -80,32 +80,26 @@ class Lattice:
         self, paths: np.ndarray, starts: np.ndarray, ends: np.ndarray, temperature: float = 1.0
     ) -> np.ndarray:
         """For each start and end, the probability that the tags there are those of `paths`."""
-        log_z, forward, backward = self._sums_on_path(paths, temperature)
-        lasts = ends - 1
-        previous, steps = self._steps(paths)
-        running = np.cumsum(steps)
-        # The two sums hold the emissions at the stretch's ends.
-        last_move = self.moves[previous[lasts], paths[lasts]]
-        inner = running[lasts - 1] - running[starts] + last_move
-        between = np.where(lasts > starts, inner, -self.emissions[lasts, paths[lasts]])
-        sequences = np.searchsorted(self.bounds, starts, side="right") - 1
-        log_p = forward[starts] + between / temperature + backward[lasts] - log_z[sequences]
-        return np.exp(np.minimum(log_p, 0.0))
+        log_z, sums = self._sums_on_path(paths, temperature)
+        of_stretch = log_z[self.bounds.searchsorted(starts, "right") - 1]
+        return given_paths.stretch_probabilities(
+            self.emissions, self.moves, paths, starts, ends, sums, of_stretch, float(temperature)
+        )
 
     def expectations(self) -> Expectations:
-        moves = self.moves.astype(np.float64)
+        layouts = layouts_of(self.moves)
+        moves = layouts.tempered
         log_z = np.full(len(self.lengths), np.nan)
         marginals = np.zeros_like(self.emissions)
         counts = np.zeros_like(moves)
-        if _can_rescale(moves):
-            weights = np.exp(moves)
-            layout, flows = laid_out(weights, 0.0), laid_out(weights, 0.0)
-            for values in (flows.block, flows.edges, flows.starts, flows.ends):
-                values[...] = 0.0
-            arrays = self.emissions, self.permitted, layout, self.bounds
+        if layouts.largest <= scaled.MAX_MOVE_SCORE:
+            weights = layouts.forward
+            zeros = {name: np.zeros_like(getattr(weights, name)) for name in _VALUES}
+            flows = weights._replace(**zeros)
+            arrays = self.emissions, self.permitted, weights, self.bounds
             scaled.expect_each(*arrays, log_z, marginals, flows)
-            flows.block[layout.block == 0.0] = 0.0
-            counts = as_matrix(flows) * weights
+            flows.block[weights.block == 0.0] = 0.0
+            counts = as_matrix(flows) * np.exp(moves)
         for k, rows in self._unanswered(log_z):
             log_z[k], alphas, betas = self._log_sums(rows, moves, 1.0)
             logspace.expect(alphas, betas, moves, log_z[k], marginals[rows], counts)
@@ -131,51 +125,36 @@ class Lattice:
             or not self.permitted[positions, paths].all()
         ):
             return None
-        filled, edge = self.lengths > 0, len(self.moves) - 1
-        firsts, lasts = self.bounds[:-1][filled], self.bounds[1:][filled] - 1
-        previous, steps = self._steps(paths)
-        counts = np.zeros(self.moves.shape)
-        np.add.at(counts, (previous, paths), 1.0)
-        np.add.at(counts, (paths[lasts], edge), 1.0)
-        log_z = np.zeros(len(self.lengths))
-        log_z[filled] = np.add.reduceat(steps, firsts)
+        log_z, counts = self._scores(paths.astype(np.int32))
         marginals = self.permitted.astype(np.float32)
         return Expectations(log_z, marginals, counts) if np.isfinite(log_z).all() else None
 
-    def _steps(self, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The tag before each position, and what each position adds to its path's score."""
-        previous = np.empty(len(paths) + 1, paths.dtype)
-        previous[1:], previous[self.bounds] = paths, len(self.moves) - 1
-        steps = self.emissions[np.arange(len(paths)), paths].astype(np.float64)
-        steps += self.moves[previous[:-1], paths]
-        lasts = self.bounds[1:][self.lengths > 0] - 1
-        steps[lasts] += self.moves[paths[lasts], -1]
-        return previous[:-1], steps
+    def _scores(self, paths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        counts = np.zeros(self.moves.shape)
+        return given_paths.scores(self.emissions, self.moves, self.bounds, paths, counts), counts
 
-    def _sums_on_path(
-        self, paths: np.ndarray, temperature: float
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _sums_on_path(self, paths: np.ndarray, temperature: float) -> tuple[np.ndarray, np.ndarray]:
         """Log Z, and the log forward and backward sums at the tags of `paths` alone."""
-        moves = self.moves.astype(np.float64) / temperature
+        layouts = layouts_of(self.moves, temperature)
         log_z = np.full((2, len(self.lengths)), np.nan)
         sums = np.empty((2, len(paths)))
-        if _can_rescale(moves):
-            weights = np.exp(moves)
 
-            def sweep(reverse: int) -> None:
-                layout = laid_out(weights.T.copy() if reverse else weights, 0.0)
-                arrays = self.emissions, self.permitted, layout, self.bounds
-                scaled.sweep_each(
-                    *arrays, 1 / temperature, bool(reverse), paths, log_z[reverse], sums[reverse]
-                )
+        def sweep(reverse: int) -> None:
+            weights = layouts.backward if reverse else layouts.forward
+            arrays = self.emissions, self.permitted, weights, self.bounds
+            scaled.sweep_each(
+                *arrays, 1 / temperature, bool(reverse), paths, log_z[reverse], sums[reverse]
+            )
 
+        if layouts.largest <= scaled.MAX_MOVE_SCORE:
             run_each(sweep, (0, 1), len(paths))
-        log_z[0, np.isnan(log_z[1])] = np.nan
-        for k, rows in self._unanswered(log_z[0]):
-            log_z[0, k], alphas, betas = self._log_sums(rows, moves, temperature)
-            on_path = np.arange(len(alphas)), paths[rows]
-            sums[:, rows] = alphas[on_path], betas[on_path]
-        return log_z[0], sums[0], sums[1]
+        if not math.isfinite(log_z.sum()):
+            log_z[0, np.isnan(log_z[1])] = np.nan
+            for k, rows in self._unanswered(log_z[0]):
+                log_z[0, k], alphas, betas = self._log_sums(rows, layouts.tempered, temperature)
+                on_path = np.arange(len(alphas)), paths[rows]
+                sums[:, rows] = alphas[on_path], betas[on_path]
+        return log_z[0], sums
 
     def _unanswered(self, log_z: np.ndarray) -> list[tuple[int, slice]]:
         log_z[self.lengths == 0] = 0.0
@@ -190,7 +169,3 @@ class Lattice:
         if not np.isfinite(log_z):
             raise ValueError(_NO_PATH)
         return log_z, alphas, betas
-
-
-def _can_rescale(moves: np.ndarray) -> bool:
-    return bool((np.abs(moves[moves != -np.inf]) <= scaled.MAX_MOVE_SCORE).all())

@@ -4,6 +4,7 @@ Under BILUO, the tags that can close an entity all lead to those that can open o
 which vectorises. Every other tag has two successors, and those moves are listed one by one.
 """
 
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,37 @@ def laid_out(matrix: np.ndarray, illegal: float) -> Moves:
     edge_ends = indices[1][0, :n_edges], indices[1][1, :n_edges]
     starts, ends = matrix[-1, :-1].copy(), matrix[:-1, -1].copy()
     return Moves(sources, targets, block, *edge_ends, matrix[edge_ends], starts, ends)
+
+
+class Layouts:
+    """The forms of one matrix of move scores that the kernels take, each made when first needed."""
+
+    def __init__(self, scores: np.ndarray, temperature: float) -> None:
+        self._scores = scores
+        self.tempered = scores.astype(np.float64) / temperature
+        self.largest = float(np.abs(self.tempered[self.tempered != -np.inf]).max(initial=0.0))
+
+    @cached_property
+    def scores(self) -> Moves:
+        return laid_out(self._scores, -np.inf)
+
+    @cached_property
+    def forward(self) -> Moves:
+        return laid_out(np.exp(self.tempered), 0.0)
+
+    @cached_property
+    def backward(self) -> Moves:
+        return laid_out(np.exp(self.tempered).T.copy(), 0.0)
+
+
+def layouts_of(scores: np.ndarray, temperature: float = 1.0) -> Layouts:
+    """Remembered, since making them would be much of the time of a call on a short text."""
+    return _layouts(scores.tobytes(), len(scores), temperature)
+
+
+@lru_cache(maxsize=8)
+def _layouts(data: bytes, size: int, temperature: float) -> Layouts:
+    return Layouts(np.frombuffer(data, np.float32).reshape(size, size).copy(), temperature)
 
 
 def as_matrix(moves: Moves) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from .. import READY_MODEL
 from ..errors import require
-from .tagging import DEFAULT_MODEL
 
 app = typer.Typer()
 
@@ -15,7 +15,7 @@ app = typer.Typer()
 def serve(
     model: Annotated[
         str, typer.Option(help="An installed model's name, or a pipeline's folder.")
-    ] = DEFAULT_MODEL,
+    ] = READY_MODEL,
     host: Annotated[
         str, typer.Option(help="The address to listen on. The default serves only this machine.")
     ] = "127.0.0.1",

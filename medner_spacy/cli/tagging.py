@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
+from .. import READY_MODEL
 from .corpus import Encoding
 
 app = typer.Typer()
 
-DEFAULT_MODEL = "zh_medner_crf"
 # The output is whole, but lacks the records that were named.
 SOME_RECORDS_SKIPPED = 3
 
@@ -69,7 +69,7 @@ def tag(
     ],
     model: Annotated[
         str, typer.Option(help="An installed model's name, or a pipeline's folder.")
-    ] = DEFAULT_MODEL,
+    ] = READY_MODEL,
     text_column: TextColumn = None,
     lines: Lines = False,
     sheet: Sheet = None,
@@ -141,7 +141,7 @@ def review(
     number: Annotated[int, typer.Option("--number", "-n", min=1, help="How many texts.")] = 100,
     model: Annotated[
         str | None,
-        typer.Option(help=f"Tag with this model. Untagged notes get {DEFAULT_MODEL} by default."),
+        typer.Option(help=f"Tag with this model. Untagged notes get {READY_MODEL} by default."),
     ] = None,
     text_column: TextColumn = None,
     lines: Lines = False,
@@ -159,7 +159,7 @@ def review(
     target = Output(output, overwrite)
     with _tidy_on_termination():
         tool, doubts, bad = review(
-            inputs, target, number, model or DEFAULT_MODEL, reading, _warn, retag=bool(model)
+            inputs, target, number, model or READY_MODEL, reading, _warn, retag=bool(model)
         )
     labels = sorted({entity.label for doubt in doubts for entity in doubt.text.entities})
     typer.echo(

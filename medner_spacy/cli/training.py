@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -21,8 +21,9 @@ Base = Annotated[str, typer.Option(help="A trained pipeline to continue from.")]
 DefaultBase = Annotated[
     str, typer.Option(help="Like --base, unless the config or overrides ask for another model.")
 ]
-KeepLabels = Annotated[
-    bool, typer.Option(help="Keep the ready-trained model's labels beside a corpus's own.")
+BaseLabels = Annotated[
+    Literal["auto", "keep"],
+    typer.Option(help="auto lets a corpus's own labels replace the ready-trained model's."),
 ]
 
 
@@ -43,7 +44,7 @@ def train(
     config: Config = "",
     base: Base = "",
     default_base: DefaultBase = "",
-    keep_labels: KeepLabels = False,
+    base_labels: BaseLabels = "auto",
     vectors: Annotated[str, typer.Option(help="A word2vec file, for the bigru configs.")] = "",
     device: Device = Device.AUTO,
 ) -> None:
@@ -60,7 +61,7 @@ def train(
             config=config,
             base=base,
             default_base=default_base,
-            keep_labels=keep_labels,
+            keep_labels=base_labels == "keep",
             vectors=vectors,
             device=device,
             overrides=_overrides(context),
@@ -86,7 +87,7 @@ def distil(
     config: Config = "",
     base: Base = "",
     default_base: DefaultBase = "",
-    keep_labels: KeepLabels = False,
+    base_labels: BaseLabels = "auto",
     text_column: TextColumn = None,
     lines: Lines = False,
     encoding: Encoding = None,
@@ -109,7 +110,7 @@ def distil(
             config=config,
             base=base,
             default_base=default_base,
-            keep_labels=keep_labels,
+            keep_labels=base_labels == "keep",
             device=device,
             overrides=_overrides(context),
         )

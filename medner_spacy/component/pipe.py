@@ -24,7 +24,7 @@ from ..evaluation.matching import strict_scores
 from ..layers import tagger
 from ..layers.characters import numbers_of
 from ..layers.crf import CRF_NAME, Potentials
-from ..layers.tabled import Tabled, can_table
+from ..layers.tabled import TableCache, can_table
 from ..scheme import TagScheme
 from ..threads import in_order
 from .constraints import Constraints
@@ -78,7 +78,7 @@ class CRFEntityRecognizer(TrainablePipe):
         self.threshold, self.fresh_rate, self.crf_rate = threshold, fresh_rate, crf_rate
         # Multiplies every learning rate. A callback lowers it when the dev score stalls.
         self.rate_factor = 1.0
-        self._tabled: Tabled | None = None
+        self._tables = TableCache()
         self._follow_cfg()
 
     @collector_paused()
@@ -174,11 +174,9 @@ class CRFEntityRecognizer(TrainablePipe):
         if not can_table(self.model):
             potentials = potentials_of(self.model, tokens.docs)
             return lambda: potentials
-        if self._tabled is None or not self._tabled.is_of(self.model):
-            self._tabled = Tabled(self.model)
         numbers = numbers_of(tokens.orths, tokens.docs[0].vocab.strings)
         transitions = tagger.transitions_of(self.model)
-        return partial(tabled_potentials, self._tabled, transitions, tokens, numbers)
+        return partial(tabled_potentials, self._tables.of(self.model), transitions, tokens, numbers)
 
     def decode(self, docs: Sequence[Doc]) -> Decoder:
         return self._prepared(docs)()
@@ -208,7 +206,7 @@ class CRFEntityRecognizer(TrainablePipe):
     def learn_terms(self, examples: Iterable[Example]) -> None:
         """Add the examples' mentions to the encoder's lexicon, if it has one, before training."""
         learners = [node for node in self.model.walk() if node.attrs.get("learn")]
-        texts = [(eg.predicted, mentions_in(eg)) for eg in examples] if learners else []
+        texts = list(map(mentions_in, examples)) if learners else []
         for node in learners:
             node.attrs["learn"](node, texts)
 

@@ -3,20 +3,24 @@
 import numpy as np
 from spacy.training import Example
 
-from ..annotation import Gold, all_entities, alternatives, longest_first
+from ..annotation import Gold, all_entities, alternatives, longest_first, marked_labels
 from ..errors import MednerError
-from ..layers.lexicon import Mention
+from ..layers.characters import token_numbers
+from ..layers.mentions import Mentions
 from ..scheme import OUTSIDE, TagScheme
 from .tokens import TokenGrid
 
 UNKNOWN = -1
 
 
-def mentions_in(example: Example) -> list[Mention]:
-    grid = TokenGrid(example.predicted)
-    entities = all_entities(example.reference)
-    mentions = [Mention(grid.trimmed(grid.touching(a, b)), label) for a, b, label in entities]
-    return [each for each in mentions if each.tokens.start < each.tokens.stop]
+def mentions_in(example: Example) -> Mentions:
+    grid, spans = TokenGrid(example.predicted), []
+    for start, end, label in all_entities(example.reference):
+        tokens = grid.trimmed(grid.touching(start, end))
+        if tokens.start < tokens.stop:
+            spans.append((tokens.start, tokens.stop, label))
+    keys = token_numbers([example.predicted]).term_keys
+    return Mentions(keys, spans, marked_labels(example.reference))
 
 
 class Supervision:

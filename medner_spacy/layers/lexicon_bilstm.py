@@ -20,7 +20,7 @@ NAME = "lexicon_bilstm"
 CHARACTER_WIDTH, LEXICON_WIDTH = 96, 32
 
 
-def build_lexicon_bilstm(hidden: int = 64, learn_terms: bool = True, starter: str = "") -> Embed:
+def build_lexicon_bilstm(hidden: int = 96, learn_terms: bool = True, starter: str = "") -> Embed:
     """`starter` names another file to start from than the shipped one. It is read only then."""
     from .lexicon import build_lexicon_embed
 

@@ -24,7 +24,7 @@ class Plan(NamedTuple):
 
 
 def plan_of(lengths: np.ndarray) -> Plan:
-    return Plan(*_plan(lengths, np.argsort(-lengths), np.cumsum(lengths)))
+    return Plan(*_plan(lengths, (-lengths).argsort(), lengths.cumsum()))
 
 
 @kernel
@@ -63,7 +63,8 @@ def _tanh(x: float) -> float:
 def add_product(left: np.ndarray, right: np.ndarray, out: np.ndarray, n_rows: int) -> None:
     """out += left @ right on the first rows, taken in pairs.
 
-    At these sizes it keeps up with BLAS, and it needs neither the GIL nor a thread pool.
+    At these sizes it keeps up with BLAS, and it needs neither the GIL nor a thread pool. Time any
+    change: written with a counter of pairs, the inner loop does not vectorise.
     """
     depth, width = right.shape
     for block in range(depth // 4):

@@ -9,12 +9,13 @@ from operator import is_
 import numpy as np
 from thinc.api import Model
 
+from ..batching import bounds_of
 from ..compiling import kernel
 from . import lexicon_bilstm, lstm
 from .characters import TokenNumbers
 from .recurrent import weight_names
 
-VECTOR = 8
+LINEAR_BLOCK = 96
 
 
 def can_table(model: Model) -> bool:
@@ -36,6 +37,20 @@ def _sources(model: Model) -> list:
     ]
 
 
+class TableCache:
+    """Follows a model's weights. A copy or pickle starts empty, and so leaves 25 MB behind."""
+
+    _tabled: "Tabled | None" = None
+
+    def of(self, model: Model) -> "Tabled":
+        if self._tabled is None or not self._tabled.is_of(model):
+            self._tabled = Tabled(model)
+        return self._tabled
+
+    def __reduce__(self) -> tuple:
+        return type(self), ()
+
+
 class Tabled:
     def __init__(self, model: Model) -> None:
         self._sources = _sources(model)
@@ -48,7 +63,7 @@ class Tabled:
             np.matmul(features, W_input[:, split:].T, out=table[len(characters) :])
             table[: len(characters)] += b_input + b_hidden
             self._ways.append((table, W_hidden.T.copy()))
-        self._head = np.pad(weights.T, ((0, 0), (0, -len(bias) % VECTOR))).copy(order="C")
+        self._head = np.pad(weights, ((0, len(bias) % 2), (0, 0)))
         self._bias = bias.copy()
 
     def is_of(self, model: Model) -> bool:
@@ -58,12 +73,10 @@ class Tabled:
 
     def scores(self, tokens: TokenNumbers, lengths: np.ndarray) -> np.ndarray:
         """What the model's last linear layer gives, for sequences laid end to end."""
-        bounds = np.zeros(len(lengths) + 1, np.int64)
-        lengths.cumsum(out=bounds[1:])
-        rows = self.lexicon.rows(tokens.term_keys, bounds, self._n_characters)
+        rows = self.lexicon.rows(tokens.term_keys, bounds_of(lengths), self._n_characters)
         rows[:, 0] = tokens.rows
         plan, unsaved = lstm.plan_of(lengths), np.empty((0, 0), np.float32)
-        outputs = np.empty((len(rows), 2, len(self._head) // 2), np.float32)
+        outputs = np.empty((len(rows), 2, self._head.shape[1] // 2), np.float32)
         for reverse, (table, recurrent) in enumerate(self._ways):
             lstm.sweep(table, rows, recurrent, plan, reverse, outputs, unsaved, unsaved)
         scores = np.empty((len(rows), len(self._bias)), np.float32)
@@ -73,16 +86,19 @@ class Tabled:
 
 @kernel
 def _linear(inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
-    left = np.zeros((lstm.LANES, inputs.shape[1]), np.float32)
-    sums = np.zeros((lstm.LANES, weights.shape[1]), np.float32)
-    for start in range(0, len(inputs), lstm.LANES):
-        count = min(lstm.LANES, len(inputs) - start)
+    """Transposed, because there are too few tags for a loop over them to vectorise well."""
+    width = min(LINEAR_BLOCK, len(inputs) + -len(inputs) % 32)
+    block = np.zeros((inputs.shape[1], width), np.float32)
+    sums = np.zeros((len(weights), width), np.float32)
+    for start in range(0, len(inputs), width):
+        count, first = min(width, len(inputs) - start), np.uint64(start)
         for i in range(count):
-            for k in range(inputs.shape[1]):
-                left[i, k] = inputs[start + i, k]
-            for j in range(len(bias)):
-                sums[i, j] = bias[j]
-        lstm.add_product(left, weights, sums, count)
+            for k in range(len(block)):
+                block[k, i] = inputs[first + np.uint64(i), k]
+        for tag in range(len(bias)):
+            for i in range(width):
+                sums[tag, i] = bias[tag]
+        lstm.add_product(weights, block, sums, len(bias))
         for i in range(count):
-            for j in range(len(bias)):
-                out[start + i, j] = sums[i, j]
+            for tag in range(len(bias)):
+                out[first + np.uint64(i), tag] = sums[tag, i]

@@ -158,21 +158,24 @@ class Notes:
         if column not in record:
             return Bad(f"it has no column {column!r}.")
         text = record.pop(column)
-        if isinstance(text, bytes):  # as Hive and Impala store strings
-            try:
-                text = text.decode()
-            except UnicodeDecodeError:
-                return Bad("its text is not UTF-8.")
-        elif text is None or table.is_sheet:
+        if text is None or table.is_sheet:
             text = as_text(text)
-        if not isinstance(text, str):
+        if not isinstance(text, str | bytes):
             return Bad(f"{column!r} holds a {type(text).__name__}, not a text.")
-        if len(text) > self._longest:
-            advice = "If each line is a text, pass --lines." if table.is_plain_text else "Split it."
-            return Bad(
-                f"{len(text):,} characters, past the model's limit of {self._longest:,}. {advice}"
-            )
-        return text, record
+        advice = "If each line is a text, pass --lines." if table.is_plain_text else "Split it."
+        text = note_text(text, self._longest, advice)
+        return text if isinstance(text, Bad) else (text, record)
+
+
+def note_text(cell: str | bytes, longest: int, advice: str = "Split it.") -> str | Bad:
+    """Hive and Impala store strings as bytes."""
+    try:
+        text = cell if isinstance(cell, str) else cell.decode()
+    except UnicodeDecodeError:
+        return Bad("its text is not UTF-8.")
+    if len(text) > longest:
+        return Bad(f"{len(text):,} characters, past the model's limit of {longest:,}. {advice}")
+    return text
 
 
 def _kind(value: Any) -> Any:

@@ -8,7 +8,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
 
-from ..errors import MednerError
 from ..findings import Findings, finding_columns
 from .notes import Note, Notes
 
@@ -34,17 +33,5 @@ def tag_notes(nlp: Language, notes: Notes) -> Iterator[Result]:
     with tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False) as progress:
         for doc in nlp.pipe(texts()):
             note = waiting.popleft()
-            if _characters(doc) != len(note.text):
-                raise MednerError(
-                    f"{note.source}: the model's tokenizer changes record {note.number}, "
-                    "so its offsets would not fit the text."
-                )
             yield Result(note, finding_columns(doc, note.text), doc)
             progress.update()
-
-
-def _characters(doc: Doc) -> int:
-    if not len(doc):
-        return 0
-    last = doc[-1]
-    return last.idx + len(last.text_with_ws)

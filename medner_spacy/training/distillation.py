@@ -41,7 +41,9 @@ def distil(
     with staged(output) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
         for seed in range(0 if teachers else ensemble):
             print(f"Teacher {seed + 1} of {ensemble}", flush=True)
-            seeded = options | {"overrides": options.get("overrides", {}) | {"system.seed": seed + 1}}
+            seeded = options | {
+                "overrides": options.get("overrides", {}) | {"system.seed": seed + 1}
+            }
             best = train_model(train_path, dev_path, Path(folder, str(seed)), **seeded)
             teachers = [*teachers, str(best)]
         pipelines = list(map(load_teacher, teachers))
@@ -71,7 +73,11 @@ def without_copies(texts: Iterable[str], held_out: Sequence[GoldText]) -> list[s
 
     def stretches(text: str) -> set[str]:
         plain = "".join(filter(str.isalnum, fold(text)))
-        return {plain[i : i + SHARED_STRETCH] for i in range(max(1, len(plain) - SHARED_STRETCH + 1))}
+        return {
+            plain[i : i + SHARED_STRETCH] for i in range(max(1, len(plain) - SHARED_STRETCH + 1))
+        }
 
     known = set().union(*(stretches(text) for text, _ in held_out))
-    return [text for text in dict.fromkeys(texts) if text.strip() and known.isdisjoint(stretches(text))]
+    return [
+        text for text in dict.fromkeys(texts) if text.strip() and known.isdisjoint(stretches(text))
+    ]

@@ -22,7 +22,11 @@ def write_vectors(
     if any(output.exists() and output.samefile(file) for file in files):
         raise MednerError(f"{output}: this is one of the inputs. Name another file.")
     texts = [
-        [intern(fold(token)) for token in (jieba_words(line) if words else line) if not token.isspace()]
+        [
+            intern(fold(token))
+            for token in (jieba_words(line) if words else line)
+            if not token.isspace()
+        ]
         for file in files
         for line in _lines(file)
     ]

@@ -40,7 +40,9 @@ def overridden(config: Config, overrides: dict[str, Any]) -> Config:
 def has_default_model(recipe: Config) -> bool:
     default = load_config(config_path(DEFAULT_CONFIG))
     (component, *others) = recipe["components"].values()
-    settings = {k: v for k, v in component.items() if k not in ("threshold", "fresh_rate", "crf_rate")}
+    settings = {
+        k: v for k, v in component.items() if k not in ("threshold", "fresh_rate", "crf_rate")
+    }
     is_default = settings == {"factory": "ner_crf", "model": DEFAULT_MODEL}
     return is_default and not others and recipe["nlp"] == default["nlp"]
 
@@ -67,7 +69,7 @@ def resume(
     is_foreign = any(not labels <= set(pipe.labels) for pipe in pipes)
     replaces = nlp.meta.pop(READY_TRAINED, False) and is_foreign and not keep_labels
     if replaces:
-        print("The corpus has labels of its own, which replace the base's. See --keep-labels.")
+        print("The corpus's own labels replace the base's. `--base-labels keep` keeps both.")
     for pipe in pipes:
         pipe.set_labels(labels if replaces else [*pipe.labels, *labels])
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())

@@ -8,7 +8,7 @@ from spacy.training import Example
 from thinc.api import Adam
 
 from medner_spacy.errors import MednerError
-from tests.support import NOTES, example, found, mentions, overfit, parse, tiny_pipeline
+from tests.support import NOTES, example, found, gold_doc, mentions, overfit, parse, tiny_pipeline
 
 
 def gradients(nlp, examples):
@@ -158,3 +158,22 @@ def test_corpora_that_mark_different_labels_train_one_model():
     doc = overfit(nlp, examples, steps=60)("头痛服桂枝汤")
     assert mentions(doc) == [("头痛", "SYM"), ("桂枝汤", "DRUG")]
     assert min(span._.confidence for span in doc.ents) > 0.9
+
+
+def test_a_coarse_label_permits_each_that_it_covers(nlp):
+    def probability(label):
+        return np.exp(-gradients(nlp, [example_with(label)])[0])
+
+    def example_with(label):
+        gold = gold_doc(nlp.vocab, "查头晕", [(1, 3, label)])
+        return Example(nlp.make_doc(gold.text), gold)
+
+    either = probability("any(DRUG|TEST)")
+    assert either == pytest.approx(probability("DRUG") + probability("TEST"), rel=1e-3)
+    assert nlp.get_pipe("ner_crf").labels == ("DRUG", "SYM", "TEST")
+
+
+@pytest.mark.parametrize(("label", "f1"), [("any(DRUG|SYM)", 1), ("any(DRUG|TEST)", 0)])
+def test_a_coarse_label_accepts_each_that_it_covers(nlp, label, f1):
+    gold = gold_doc(nlp.vocab, "痛", [(0, 1, label)], marked=[label])
+    assert nlp.evaluate([Example(nlp.make_doc("痛"), gold)])["ents_f"] == f1

@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
+from medner_spacy.cli import main
 from tests.support import NOTES, gold_doc, parse
 
 
@@ -18,3 +21,15 @@ def write_corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpus(write_corpus):
     return write_corpus(NOTES)
+
+
+@pytest.fixture(scope="session")
+def medner():
+    def run(*arguments):
+        """The exit message, or 0."""
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
+            patch.setattr(sys, "argv", ["medner", *map(str, arguments)])
+            main()
+        return stop.value.code
+
+    return run

@@ -1,4 +1,3 @@
-import sys
 import zipfile
 
 import pytest
@@ -9,7 +8,6 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from thinc.api import require_cpu
 
-from medner_spacy.cli import main
 from medner_spacy.files import shipped
 from medner_spacy.training.recipes import config_path
 from tests.support import NOTES, found, mentions, parse
@@ -17,18 +15,6 @@ from tests.support import NOTES, found, mentions, parse
 CONFIGS = sorted(path.stem for path in shipped("configs").glob("*.cfg"))
 SMALL = ["--training.batcher.size", 400]
 SURNAME = "欧阳"
-
-
-@pytest.fixture(scope="module")
-def medner():
-    def run(*arguments):
-        """The exit message, or 0."""
-        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
-            patch.setattr(sys, "argv", ["medner", *map(str, arguments)])
-            main()
-        return stop.value.code
-
-    return run
 
 
 @pytest.fixture(scope="module")

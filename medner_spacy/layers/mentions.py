@@ -1,0 +1,104 @@
+"""Learning terms from the training texts' mentions, by cross-validation.
+
+A text that saw its own mentions would teach the network to copy the lexicon. So the texts fall in
+folds, and each fold sees only what the others say.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..annotation import alternatives
+from ..batching import windows
+from ..folding import fold
+from .terms import index_of, keys_of, matches_in
+
+# One more fold, which holds no text, stands for any new one.
+FOLDS = 15
+# Neighbouring pieces are from one note, and share its terms, so a fold is a few long runs.
+RUNS = 3
+_PERSONAL = re.compile(
+    r"(patient|doctor|person|full|sur)?[-_ ]?names?|per(son)?|patient|doctor|id|phone|address"
+    r"|.*(姓名|人名|地址|住址|电话|证号)"
+)
+
+
+class Mentions(NamedTuple):
+    """One text's term keys, the tokens and label of each entity, and the labels that it marks."""
+
+    tokens: np.ndarray
+    spans: list[tuple[int, int, str]]
+    marked: frozenset[str] | None
+
+
+class Learned(NamedTuple):
+    """`seen_by` has a bit for each fold that may see the entry. `fold_of` is by `text_key`."""
+
+    keys: np.ndarray
+    names: list[str]
+    seen_by: np.ndarray
+    fold_of: dict[int, int]
+
+
+def text_key(tokens: np.ndarray) -> int:
+    return hash(tokens.tobytes())
+
+
+def is_personal(label: str) -> bool:
+    """A hash can confirm a guess, so people's names and numbers are not kept even as hashes."""
+    return any(_PERSONAL.fullmatch(fold(name)) for name in alternatives(label))
+
+
+def learn(given: Sequence[Mentions]) -> Learned:
+    """A term is `usually` an entity of its label, or only `sometimes`: in half its uses or less."""
+    texts = list({text_key(text.tokens): text for text in given}.values())
+    tokens = np.concatenate([text.tokens for text in texts])
+    bounds = np.cumsum([0, *(len(text.tokens) for text in texts)])
+    folds = bounds[:-1] * FOLDS * RUNS // max(1, len(tokens)) % FOLDS
+    fold_of = {
+        text_key(text.tokens[window.read]): number
+        for text, number in zip(texts, folds.tolist(), strict=True)
+        for window in windows([len(text.tokens)])
+    }
+    labels = sorted({label for text in texts for _, _, label in text.spans})
+    number_of = {label: i for i, label in enumerate(labels)}
+    rows = [(i, a, b, number_of[name]) for i, text in enumerate(texts) for a, b, name in text.spans]
+    owners, firsts, stops, numbers = np.array(rows, np.int64).reshape(-1, 4).T
+    firsts, stops = firsts + bounds[owners], stops + bounds[owners]
+    keys = keys_of(tokens, firsts, stops).astype(np.int64)
+    kept = (keys != 0) & ~np.array([is_personal(label) for label in labels], bool)[numbers]
+    entries, inverse = np.unique((keys << 16 | numbers)[kept], return_inverse=True)
+    keys, numbers = (entries >> 16).astype(np.uint32), entries & 0xFFFF
+
+    starts, ends, matched = matches_in(tokens, bounds, index_of(keys)).T
+    in_text = bounds.searchsorted(starts, "right") - 1
+    marks = [
+        [t.marked is None or alternatives(name)[0] in t.marked for name in labels] for t in texts
+    ]
+    counts = np.array(marks, bool)[in_text, numbers[matched]]
+    # Part of a longer entity is no evidence against a term.
+    counts &= ~_inside(starts, ends, firsts, stops, len(tokens))
+    as_entity = _in_other_folds(inverse, folds[owners[kept]], len(entries))
+    uses = _in_other_folds(matched[counts], folds[in_text[counts]], len(entries))
+    usually = 2 * as_entity > uses
+    seen_by = (np.vstack([usually, ~usually & (as_entity > 0)]) << np.arange(FOLDS + 1)).sum(axis=1)
+    names = [f"{how}:{labels[i]}" for how in ("usually", "sometimes") for i in numbers.tolist()]
+    return Learned(np.tile(keys, 2), names, seen_by, fold_of)
+
+
+def _inside(
+    starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, stops: np.ndarray, size: int
+) -> np.ndarray:
+    """Whether each start and end lies within a longer stretch from a first to a stop."""
+    reach = np.zeros(size + 1, np.int64)
+    np.maximum.at(reach, firsts + 1, stops)
+    from_before = np.maximum.accumulate(reach)
+    return (from_before[starts] >= ends) | (reach[starts + 1] > ends)
+
+
+def _in_other_folds(entries: np.ndarray, folds: np.ndarray, n_entries: int) -> np.ndarray:
+    counts = np.zeros((n_entries, FOLDS + 1), np.int64)
+    np.add.at(counts, (entries, folds), 1)
+    return counts.sum(axis=1, keepdims=True) - counts

@@ -1,0 +1,83 @@
+"""The committed model, and fine-tuning it."""
+
+import opencc
+import pytest
+import spacy
+
+from benchmarks.ready_trained import FULL_WIDTH, scores
+from medner_spacy.training.corpus_files import labels_in, sample_texts, write_texts
+from medner_spacy.training.run import train_model
+from tests.support import READY_FOLDER, found, mentions
+
+TEST = sample_texts("test")
+
+
+@pytest.fixture(scope="module")
+def ready():
+    return spacy.load(READY_FOLDER)
+
+
+def test_it_is_small_and_names_no_path_and_no_word(ready):
+    files = [path for path in READY_FOLDER.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 10_000_000
+    assert not any(ready.config["paths"].values())
+    assert "/" not in str(ready.config["components"])
+    assert (READY_FOLDER / "vocab/strings.json").read_bytes().isascii()
+    assert "\\u" not in (READY_FOLDER / "vocab/strings.json").read_text()
+
+
+def test_it_has_the_17_labels_and_knows_the_samples_test_part(ready):
+    assert set(ready.pipe_labels["ner_crf"]) == labels_in(TEST)
+    assert len(labels_in(TEST)) == 17
+    assert scores(ready, TEST)["ents_f"] > 0.85
+
+
+def test_it_tells_what_is_negated(ready):
+    doc = ready("患者咳嗽三天，无发热，否认糖尿病史。")
+    assert [(span.text, span.label_, span._.assertion) for span in doc.ents] == [
+        ("咳嗽", "SYMPTOM", "present"),
+        ("发热", "SYMPTOM", "negated"),
+        ("糖尿病", "DISEASE", "negated"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "convert", [opencc.OpenCC("s2tw").convert, lambda t: t.translate(FULL_WIDTH)]
+)
+def test_script_and_width_do_not_matter(ready, convert):
+    same = [found(ready(text)) == found(ready(convert(text))) for text, _ in TEST]
+    assert sum(same) >= 0.97 * len(same)
+
+
+def tuned(tmp_path, renames, **options):
+    texts = []
+    for text, gold in sample_texts("dev")[:12]:
+        entities = [e._replace(label=renames[e.label]) for e in gold.flat if e.label in renames]
+        texts.append((text, type(gold)(entities, entities, gold.unknown, None)))
+    write_texts(texts, data := tmp_path / "notes.spacy")
+    overrides = {"training.max_steps": 10, **options.pop("overrides", {})}
+    best = train_model(
+        data, data, tmp_path, default_base=str(READY_FOLDER), overrides=overrides, **options
+    )
+    return spacy.load(best)
+
+
+def test_a_corpus_with_its_own_labels_gets_just_those(tmp_path):
+    nlp = tuned(tmp_path, {"SYMPTOM": "症状", "DISEASE": "DISEASE"})
+    assert nlp.pipe_labels["ner_crf"] == ["DISEASE", "症状"]
+    assert nlp.pipe_names == ["ner_crf", "medner_assertion"]
+    assert "ready_trained" not in nlp.meta
+
+
+def test_ours_stay_when_asked_for(tmp_path):
+    nlp = tuned(tmp_path, {"SYMPTOM": "症状"}, keep_labels=True)
+    assert set(nlp.pipe_labels["ner_crf"]) == {"症状", *labels_in(TEST)}
+    assert ("桂枝汤", "FORMULA") in mentions(nlp("方用桂枝汤加减"))
+
+
+@pytest.mark.parametrize(
+    "options", [{"config": "crf"}, {"overrides": {"components.ner_crf.scheme": "BIO"}}]
+)
+def test_another_model_trains_from_scratch(tmp_path, options):
+    nlp = tuned(tmp_path, {"DISEASE": "DISEASE"}, **options)
+    assert nlp.pipe_labels == {"ner_crf": ["DISEASE"]}
