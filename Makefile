@@ -9,7 +9,7 @@ run: $(READY)
 	$(VENV) -m spacy project run all . $(ARGS)
 
 test: $(READY)
-	$(VENV) -m pytest
+	OMP_NUM_THREADS=1 $(VENV) -m pytest -n 2 --dist loadfile
 
 lint: $(READY)
 	$(VENV) -m ruff check .

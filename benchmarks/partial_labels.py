@@ -11,22 +11,18 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spacy.tokens import DocBin
-from spacy.vocab import Vocab
-
 from medner_spacy.annotation import entities_of, longest_first
 from medner_spacy.evaluation.matching import strict_scores
 from medner_spacy.loading import load_pipeline
-from medner_spacy.training.corpus_files import read_texts
-from medner_spacy.training.rehearsal import Annotated, labels_in
-from medner_spacy.training.run import train_model
+from medner_spacy.training.corpus_files import GoldText, labels_in, read_texts
+from medner_spacy.training.run import train_on_texts
 
 from .timing import print_table
 
 NEW_NOTES = 100
 
 
-def keeping(texts: list[Annotated], labels: Iterable[str], *, declare: bool) -> list[Annotated]:
+def keeping(texts: list[GoldText], labels: Iterable[str], *, declare: bool) -> list[GoldText]:
     kept, result = frozenset(labels), []
     for text, gold in texts:
         entities = [entity for entity in gold.entities if entity.label in kept]
@@ -36,29 +32,25 @@ def keeping(texts: list[Annotated], labels: Iterable[str], *, declare: bool) -> 
 
 
 def trained(
-    folder: Path, train: list[Annotated], dev: list[Annotated], base: Path | None = None
+    folder: Path, train: list[GoldText], dev: list[GoldText], base: Path | None = None
 ) -> Path:
     """A model that is already in `folder` is used again."""
     if not (folder / "model-best").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        paths, vocab = (folder / "train.spacy", folder / "dev.spacy"), Vocab()
-        for path, texts in zip(paths, (train, dev), strict=True):
-            DocBin(docs=(gold.to_doc(text, vocab) for text, gold in texts)).to_disk(path)
-        train_model(*paths, folder, base=str(base) if base else None)
+        train_on_texts(train, dev, folder, base=str(base) if base else None)
     return folder / "model-best"
 
 
-def f1(model: Path, texts: list[Annotated], labels: Iterable[str]) -> str:
+def f1(model: Path, texts: list[GoldText], labels: Iterable[str]) -> str:
     texts = keeping(texts, labels, declare=True)
     docs = load_pipeline(model).pipe(text for text, _ in texts)
     pairs = ((entities_of(doc.ents), gold) for doc, (_, gold) in zip(docs, texts, strict=True))
     return f"{100 * strict_scores(pairs)['ents_f']:.1f}"
 
 
-def merge(train: list[Annotated], dev: list[Annotated], test: list[Annotated], out: Path) -> None:
+def merge(train: list[GoldText], dev: list[GoldText], test: list[GoldText], out: Path) -> None:
     labels = sorted(labels_in(train))
 
-    def halved(texts: list[Annotated], declare: bool) -> list[Annotated]:
+    def halved(texts: list[GoldText], declare: bool) -> list[GoldText]:
         return [t for k in (0, 1) for t in keeping(texts[k::2], labels[k::2], declare=declare)]
 
     rows = []
@@ -69,7 +61,7 @@ def merge(train: list[Annotated], dev: list[Annotated], test: list[Annotated], o
 
 
 def fine_tune(
-    train: list[Annotated], dev: list[Annotated], test: list[Annotated], out: Path, new: str
+    train: list[GoldText], dev: list[GoldText], test: list[GoldText], out: Path, new: str
 ) -> None:
     old = labels_in(train) - {new}
     without = partial(keeping, labels=old, declare=False)

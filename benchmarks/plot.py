@@ -29,10 +29,10 @@ def scatter_svg(points: Sequence[tuple[str, float, float]]) -> str:
     for f1 in range(lowest, highest + 1):
         parts.append(f'<path d="M{LEFT} {y(f1)}H{RIGHT}" stroke="#ddd"/>')
         parts.append(text(LEFT - 8, y(f1) + 4, str(f1), "end"))
-    for i, (name, rate, f1) in enumerate(points):
+    for i, (name, speed, score) in enumerate(points):
         colour = "#777" if i else "#0b66c3"
-        parts.append(f'<circle cx="{x(rate)}" cy="{y(f1)}" r="6" fill="{colour}"/>')
-        parts.append(text(x(rate) + 11, y(f1) + 4, name, "start"))
+        parts.append(f'<circle cx="{x(speed)}" cy="{y(score)}" r="6" fill="{colour}"/>')
+        parts.append(text(x(speed) + 11, y(score) + 4, name, "start"))
     parts.append(text((LEFT + RIGHT) / 2, HEIGHT - 10, "Characters a second on one thread"))
     parts.append(text(16, (TOP + BOTTOM) / 2, "F1"))
     return (

@@ -115,7 +115,7 @@ class Gold:
         return doc
 
     def settled(self, predicted: Iterable[Entity]) -> "Gold":
-        """For scoring: a coarse label becomes the one predicted if it permits that, else its first."""
+        """For scoring: a coarse label becomes the predicted one if it may, else its first."""
         found = set(predicted)
 
         def settle(entity: Entity) -> Entity:

@@ -1,7 +1,7 @@
 """The compiler settings that every Numba kernel shares."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from .collector import collector_paused
 
@@ -16,7 +16,7 @@ _SETTINGS: dict[str, Any] = {
 }
 
 
-def kernel(function: Callable, inline: str = "never") -> Any:
+def kernel(function: Callable, inline: Literal["never", "always"] = "never") -> Any:
     try:
         return numba.njit(function, cache=True, inline=inline, **_SETTINGS)
     except RuntimeError:

@@ -29,7 +29,7 @@ class TagScheme:
         self.labels = tuple(labels)
         self.linked = linked
         self.index = {label: i for i, label in enumerate(labels)}
-        # In this order each state's successors are neighbours, and the kernels skip the rest.
+        # The order is part of the saved format.
         states = [(role, label) for role in "UB" for label in labels]
         states += [(role, label) for label in labels for role in "IL"]
         names = ["O", *(f"{_TAG_OF_ROLE[name][role]}-{label}" for role, label in states)]

@@ -1,7 +1,8 @@
 """Rebuild the ready-trained model from its open sources: python -m scripts.make_release
 
-Teachers learn from the labelled corpora. They fill in the labels that each corpus leaves out, and
-tag the raw text. The released model learns from all of that.
+Two teachers are trained: one on our own texts, and one on cMedQANER. The first fills in the labels
+that each public corpus leaves out. Both tag the raw forum text, where the second decides the labels
+that it knows. A student learns from all of that, and is finished on the labelled texts alone.
 """
 
 import argparse
@@ -9,26 +10,25 @@ import random
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-import spacy
+from spacy.language import Language
 
-from medner_spacy.annotation import Entity, Gold
 from medner_spacy.files import staged
+from medner_spacy.loading import load_pipeline
 from medner_spacy.privacy import without_seen_words
-from medner_spacy.training.corpus_files import GoldText, sample_texts, write_texts
-from medner_spacy.training.distillation import distil, without_copies
+from medner_spacy.training.corpus_files import GoldText, sample_texts
 from medner_spacy.training.recipes import READY_TRAINED
+from medner_spacy.training.run import train_on_texts
+from medner_spacy.training.teaching import completed, labels_known, load_teacher, unannotated
 
-from .open_data import ROOT, own_terms, raw_texts, with_our_labels
+from .open_data import ROOT, raw_texts, with_our_labels
+from .release_data import own_texts, repaired, with_lost_characters
 
-CORPORA = ("cmedqaner", "cehrner", "tcm_formulas")
-TEACHERS = 1
-# Where cMedQANER's label would surprise a clinician most.
-CORRECTIONS = {
-    **dict.fromkeys(["发烧", "发热", "低烧", "高烧", "血尿", "耳鸣", "牙痛"], "SYMPTOM"),
-    **dict.fromkeys(["抗生素", "消炎药"], "DRUG"),
-}
+FORUM_LABELS = frozenset(["DISEASE", "SYMPTOM", "DRUG", "TEST", "TREATMENT", "BODY"])
+GOLD_COPIES = 3
+STUDENT = {"training.max_steps": 12_000}
+FINISH = {"initialize.after_init.epochs": 7, "training.optimizer.learn_rate.rate": 0.004}
 META = {
     "name": "medner_crf",
     "version": "0.1.0",
@@ -38,53 +38,63 @@ META = {
 }
 
 
-def repaired(name: str, text: str, gold: Gold, rng: random.Random) -> GoldText:
-    """For training only. Offsets stay as they are."""
-    flat = [e._replace(label=CORRECTIONS.get(text[e.start : e.end], e.label)) for e in gold.flat]
-    if name == "cehrner" and rng.random() < 0.5:
-        # It has 上 for most 下, which cannot be undone, so the model learns to take either.
-        text = "".join(rng.choice("上下") if char == "上" else char for char in text)
-        text = text.replace("叒", " ")
-    return text, replace(gold, entities=flat, flat=flat)
+def taught(raw: list[str], own: Language, forum: Language) -> list[GoldText]:
+    texts = list(completed([own], list(map(unannotated, raw)), labels_known(own) - FORUM_LABELS))
+    texts = list(completed([forum], texts, FORUM_LABELS))
+    # cMedQANER misses many everyday complaints, so its teacher's silence is no evidence there.
+    opened = [(text, replace(gold, marked=frozenset())) for text, gold in texts]
+    for (_, gold), (_, more) in zip(
+        texts, completed([own], opened, frozenset(["SYMPTOM"])), strict=True
+    ):
+        for start, end, _ in set(more.flat).difference(gold.flat):
+            gold.unknown[start:end] = True
+    return texts
 
 
-def with_other_terms(
-    text: str, gold: Gold, terms: dict[str, list[str]], rng: random.Random
-) -> GoldText:
-    """A copy in which about half the mentions are swapped for listed terms of their label."""
-    copy, entities, position = "", [], 0
-    for start, end, label in gold.flat:
-        swaps = label in terms and rng.random() < 0.5
-        mention = rng.choice(terms[label]) if swaps else text[start:end]
-        copy += text[position:start] + mention
-        entities.append(Entity(len(copy) - len(mention), len(copy), label))
-        position = end
-    copy += text[position:]
-    return copy, Gold(entities, entities, np.zeros(len(copy), bool), None)
+class Corpora(NamedTuple):
+    ours: list[GoldText]
+    posts: list[GoldText]
+    formulas: list[GoldText]
+    notes: list[GoldText]
+    posts_dev: list[GoldText]
+    dev: list[GoldText]
 
 
-def labelled_texts(folder: str) -> tuple[list[GoldText], list[GoldText]]:
-    rng, terms = random.Random(0), own_terms()
-    train, dev = sample_texts("train"), sample_texts("dev")
-    train += [with_other_terms(text, gold, terms, rng) for text, gold in train]
-    for name in CORPORA:
-        parts = with_our_labels(name, folder)
-        train += [repaired(name, text, gold, rng) for text, gold in parts["train"]]
-        dev += parts["dev"]
-    return train, dev
+def corpora(source: str, rng: random.Random) -> Corpora:
+    names = "cmedqaner", "tcm_formulas", "cehrner"
+    posts, formulas, notes = (with_our_labels(name, source) for name in names)
+    train = [repaired(parts["train"]) for parts in (posts, formulas, notes)]
+    dev = sample_texts("dev") + posts["dev"] + notes["dev"] + formulas["dev"]
+    return Corpora(own_texts(rng), train[0], train[1], train[2], posts["dev"], dev)
+
+
+def student(gold: Corpora, raw: list[str], folder: Path, rng: random.Random) -> Path:
+    own = load_teacher(train_on_texts(gold.ours, sample_texts("dev"), folder / "own"))
+    forum = load_teacher(train_on_texts(gold.posts, gold.posts_dev, folder / "forum"))
+    public = list(completed([own], gold.posts + gold.formulas, labels_known(own)))
+    notes = with_lost_characters(list(completed([own], gold.notes, labels_known(own))), rng)
+    texts = (gold.ours + public + notes) * GOLD_COPIES + taught(raw, own, forum)
+    return train_on_texts(texts, gold.dev, folder / "student", overrides=STUDENT)
+
+
+def finished(base: Path, gold: Corpora, folder: Path) -> Path:
+    """The raw text is all from forums, and draws the student away from hospital notes."""
+    notes = with_lost_characters(gold.notes, random.Random(1))
+    texts = gold.ours + gold.posts * 2 + gold.formulas + notes
+    return train_on_texts(texts, gold.dev, folder, base=str(base), overrides=FINISH)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--from", dest="folder", default="", help="a folder with the sources")
+    parser.add_argument("--from", dest="source", default="", help="a folder with the sources")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "training" / "release")
     args = parser.parse_args()
-    with staged(args.output) as scratch, tempfile.TemporaryDirectory() as name:
-        paths = Path(name, "train.spacy"), Path(name, "dev.spacy")
-        for texts, path in zip(labelled_texts(args.folder), paths, strict=True):
-            write_texts(texts, path)
-        raw = without_copies(raw_texts(args.folder), sample_texts("test"))
-        nlp = spacy.load(distil(*paths, raw, Path(name, "out"), ensemble=TEACHERS))
+    with staged(args.output) as scratch, tempfile.TemporaryDirectory() as folder:
+        rng = random.Random(0)
+        gold = corpora(args.source, rng)
+        base = student(gold, raw_texts(args.source), Path(folder), rng)
+        nlp = load_pipeline(finished(base, gold, Path(folder, "finished")))
+        nlp.config["corpora"]["train"].pop("base")
         nlp.add_pipe("medner_assertion")
         nlp.meta.update(META)
         nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])

@@ -57,15 +57,14 @@ def with_our_labels(name: str, folder: str) -> dict[str, list[GoldText]]:
 def raw_texts(folder: str) -> list[str]:
     """Without those that cMedQANER's dev and test texts were taken from."""
     texts = []
-    for file in sorted(
-        fetch(OPEN_TEXTS["unlabelled"], folder) / f for f in OPEN_TEXTS["unlabelled"].files
-    ):
+    home = fetch(OPEN_TEXTS["unlabelled"], folder)
+    for file in map(home.joinpath, OPEN_TEXTS["unlabelled"].files):
         if file.name.startswith("toyhom"):
             texts += read_text(file).splitlines()
         else:
             # The first column is a class.
-            quoting = csv.QUOTE_MINIMAL if file.name.startswith("cMedQA") else csv.QUOTE_NONE
-            rows = csv.reader(io.StringIO(read_text(file)), delimiter="\t", quoting=quoting)
+            quote = '"' if file.name.startswith("cMedQA") else None
+            rows = csv.reader(io.StringIO(read_text(file)), delimiter="\t", quotechar=quote)
             texts += [cell.strip() for row in rows for cell in row[1:]]
     forum = parts_of("cmedqaner", folder)
     return without_copies(texts, forum["dev"] + forum["test"])

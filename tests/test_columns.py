@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -17,7 +18,7 @@ def test_arrays_say_what_the_doc_says(seed):
     words = rng.choices(pool, k=rng.randint(0, 12))
     doc = Doc(spacy.vocab.Vocab(), words, [rng.random() < 0.1 * (seed % 3) for _ in words])
     cuts = sorted(rng.sample(range(len(doc) + 1), len(doc) // 2))
-    doc.ents = [Span(doc, a, b, "AB"[a % 2]) for a, b in zip(cuts, cuts[1:]) if rng.random() < 0.7]
+    doc.ents = [Span(doc, a, b, "AB"[a % 2]) for a, b in pairwise(cuts) if rng.random() < 0.7]
     assert text_of(doc) == doc.text
     columns = zip(*(column.tolist() for column in entity_columns(doc)), strict=True)
     assert list(columns) == [(span.start_char, span.end_char, span.label) for span in doc.ents]

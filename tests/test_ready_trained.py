@@ -1,12 +1,15 @@
 """The committed model, and fine-tuning it."""
 
+import re
+
 import opencc
 import pytest
 import spacy
 
 from benchmarks.ready_trained import FULL_WIDTH, scores
-from medner_spacy.training.corpus_files import labels_in, sample_texts, write_texts
-from medner_spacy.training.run import train_model
+from medner_spacy.annotation import Gold
+from medner_spacy.training.corpus_files import labels_in, sample_texts
+from medner_spacy.training.run import train_on_texts
 from tests.support import READY_FOLDER, found, mentions
 
 TEST = sample_texts("test")
@@ -49,17 +52,16 @@ def test_script_and_width_do_not_matter(ready, convert):
     assert sum(same) >= 0.97 * len(same)
 
 
-def tuned(tmp_path, renames, **options):
+def tuned(tmp_path, renames, marked=None, **options):
     texts = []
-    for text, gold in sample_texts("dev")[:12]:
+    for text, gold in sample_texts("dev")[:40]:
         entities = [e._replace(label=renames[e.label]) for e in gold.flat if e.label in renames]
-        texts.append((text, type(gold)(entities, entities, gold.unknown, None)))
-    write_texts(texts, data := tmp_path / "notes.spacy")
-    overrides = {"training.max_steps": 10, **options.pop("overrides", {})}
-    best = train_model(
-        data, data, tmp_path, default_base=str(READY_FOLDER), overrides=overrides, **options
+        texts.append((text, Gold(entities, entities, gold.unknown, marked)))
+    options["overrides"] = {"training.max_steps": 3, **options.get("overrides", {})}
+    base = str(READY_FOLDER)
+    return spacy.load(
+        train_on_texts(texts[::2], texts[1::2], tmp_path, default_base=base, **options)
     )
-    return spacy.load(best)
 
 
 def test_a_corpus_with_its_own_labels_gets_just_those(tmp_path):
@@ -67,6 +69,17 @@ def test_a_corpus_with_its_own_labels_gets_just_those(tmp_path):
     assert nlp.pipe_labels["ner_crf"] == ["DISEASE", "症状"]
     assert nlp.pipe_names == ["ner_crf", "medner_assertion"]
     assert "ready_trained" not in nlp.meta
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_it_moves_only_as_far_as_the_corpus_needs(tmp_path, capsys, swapped):
+    renames = {label: label for label in labels_in(TEST)}
+    renames |= {"SYMPTOM": "DISEASE", "DISEASE": "SYMPTOM"} if swapped else {}
+    steps = {"training.max_steps": 300 if swapped else 1, "training.batcher.size": 400}
+    nlp = tuned(tmp_path, renames, labels_in(TEST), overrides=steps)
+    share = float(re.search(r"changes kept: (.*)", capsys.readouterr().out)[1])
+    assert (share > 0.5) == swapped
+    assert mentions(nlp("患者咳嗽三天")) == [("咳嗽", renames["SYMPTOM"])]
 
 
 def test_ours_stay_when_asked_for(tmp_path):

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from medner_spacy.corpus.loading import load
+from medner_spacy.corpus.splitting import split
+
 ROOT = Path(__file__).resolve().parents[1]
 REGISTERS = {"hospital", "tcm", "forum"}
 LABELS = {
@@ -36,8 +39,8 @@ def records():
         return [json.loads(line) for line in lines]
 
 
-def test_corpus_has_at_least_20000_characters(records):
-    assert sum(len(record["text"]) for record in records) >= 20_000
+def test_corpus_has_at_least_60000_characters(records):
+    assert sum(len(record["text"]) for record in records) >= 60_000
 
 
 def test_each_register_has_a_fair_share(records):
@@ -77,6 +80,12 @@ def test_offsets_also_hold_for_tools_that_count_utf16_units(records):
 
 def test_no_text_is_repeated(records):
     assert len({record["text"] for record in records}) == len(records)
+
+
+def test_the_parts_are_those_of_the_default_workflow(records):
+    parts = split(load([ROOT / "assets" / "sample.jsonl"]).texts, [0.8, 0.1, 0.1], seed=0)
+    made = {text.text: part for part, texts in parts.items() for text in texts}
+    assert made == {record["text"]: record["part"] for record in records}
 
 
 def test_guideline_defines_every_label():

@@ -32,3 +32,8 @@ def test_a_saved_corpus_keeps_overlaps_unknown_text_and_marked_labels():
     assert gold.flat == [(0, 4, "DISEASE")]
     assert gold.unknown.tolist() == [False] * 5 + [True]
     assert gold.marked == {"BODY", "DISEASE"}
+
+
+def test_saved_assertion_rules_still_apply():
+    span = spacy.load(FORMAT_1 / "lexicon")("无头痛伴恶心三天").ents[0]
+    assert (span.text, span._.assertion, span._.assertion_cue) == ("头痛", "negated", "无")

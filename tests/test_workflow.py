@@ -14,7 +14,9 @@ from tests.evaluation.browser import opened
 
 ROOT = Path(__file__).parent.parent
 CHECK = """
-import spacy, sys
+import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "gensim", "scipy"]))
+import spacy
 doc = spacy.load("zh_medner_crf")("患者，男，56岁，咳嗽三天。")
 assert sys.modules["medner_spacy"].__file__.startswith(sys.prefix)
 assert ("男", "GENDER") in [(span.text, span.label_) for span in doc.ents], doc.ents
@@ -67,17 +69,46 @@ def python(tmp_path_factory):
 @pytest.fixture
 def project(tmp_path):
     folder = tmp_path / "项目 folder"
-    for name in ("configs", "scripts"):
+    for name in ("configs", "scripts", "packages/zh_medner_crf"):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "project.yml", folder)
     shutil.copy(ROOT / "assets" / "sample.jsonl", folder / "我的 notes.jsonl")
     return folder
 
 
+def few_notes(project):
+    lines = (project / "我的 notes.jsonl").read_bytes().splitlines()
+    (project / "few.jsonl").write_bytes(b"\n".join(lines[::60]))
+    return project / "few.jsonl"
+
+
+def test_the_ready_trained_package_installs_and_runs_the_manuals_examples(python, project):
+    pip_install(python, project / "packages/zh_medner_crf")
+    run(python, "-c", CHECK, cwd=python.parent)
+    for page in ("README.md", "README.zh.md", "docs/component.md"):
+        examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+        assert run(python, "-c", "".join(examples), cwd=python.parent)
+    first = re.search(r"```python\n(.*?)```", (ROOT / "docs/assertion.md").read_text("utf-8"), re.S)
+    assert "发热 negated 无" in run(python, "-c", first[1], cwd=python.parent)
+    run(python, "-m", "pip", "uninstall", "-y", "zh_medner_crf", cwd=python.parent)
+
+
+def test_one_variable_trains_from_scratch_and_distil_takes_raw_notes(python, project):
+    (project / "raw.txt").write_text("昨天咳嗽，今天头痛。", encoding="utf-8")
+    variables = {"corpus": few_notes(project).name, "overrides": "training.max_steps=2"}
+    workflow(python, project, "convert", **variables)
+    assert "Continuing" not in workflow(python, project, "train", base="", **variables)
+    teacher = "packages/zh_medner_crf/zh_medner_crf"
+    options = {"raw_notes": "raw.txt", "teacher": teacher, "base": ""}
+    assert "Tagging 10 " in workflow(python, project, "train-distilled", **options, **variables)
+
+
 def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_path):
-    variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=300"}
-    assert "Device: " in workflow(python, project, "all", **variables)
-    assert json.loads((project / "metrics/metrics.json").read_bytes())["ents_f"] > 0.3
+    variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=20"}
+    assert "Continuing from packages/" in workflow(python, project, "all", **variables)
+    weights = "packages/zh_medner_crf/zh_medner_crf/ner_crf/model"
+    assert (project / weights).read_bytes() == (ROOT / weights).read_bytes()
+    assert json.loads((project / "metrics/metrics.json").read_bytes())["ents_f"] > 0.75
     with opened(project / "metrics/entities.html") as page:
         assert "男" in page.inner_text("body")
         assert page.locator("mark").count() > 20
@@ -87,19 +118,14 @@ def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_pat
     elsewhere = environment(tmp_path / "elsewhere")
     pip_install(elsewhere, *(project / "packages/dist").glob("*.whl"))
     run(elsewhere, "-c", CHECK, cwd=tmp_path)
-    for page in ("README.md", "README.zh.md", "docs/component.md"):
-        examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
-        assert run(elsewhere, "-c", "".join(examples), cwd=tmp_path)
     medner = elsewhere.with_name("medner")
-    run(medner, "convert", project / variables["corpus"], "-o", "all.spacy", cwd=tmp_path)
+    run(medner, "convert", few_notes(project), "-o", "all.spacy", cwd=tmp_path)
     steps = "--training.max_steps=1"
     run(medner, "train", "all.spacy", "all.spacy", "-o", "out", steps, cwd=tmp_path)
     assert (tmp_path / "out/model-best/ner_crf/model").is_file()
 
 
 def test_compare_takes_every_config_through_the_workflow(python, project, checkpoints):
-    lines = (project / "我的 notes.jsonl").read_bytes().splitlines()
-    (project / "few.jsonl").write_bytes(b"\n".join(lines[::15]))
     for name, kind in (("bert_crf", "bert"), ("bert_bilstm_crf", "albert")):
         config = project / f"configs/{name}.cfg"
         text = config.read_text("utf-8")
@@ -107,7 +133,7 @@ def test_compare_takes_every_config_through_the_workflow(python, project, checkp
     names = sorted(path.stem for path in (project / "configs").glob("*.cfg"))
     assert len(names) == 8
     variables = {"compare": " ".join(names), "overrides": "training.max_steps=2"}
-    workflow(python, project, "compare", corpus="few.jsonl", **variables)
+    workflow(python, project, "compare", corpus=few_notes(project).name, **variables)
     with opened(project / "metrics/compare/compare.html") as page:
         assert all(name in page.inner_text("body") for name in names)
     workflow(python, project, "vectors")

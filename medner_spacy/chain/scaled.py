@@ -68,7 +68,7 @@ def forward(
             return np.nan
         if total == 0.0:
             return -np.inf
-        log_scale += top * sharpness + math.log(total)
+        log_scale += np.float64(top) * sharpness + math.log(total)
         inverse, too_small = 1.0 / total, 0
         for j in range(n_tags):
             factors[row, j] *= inverse

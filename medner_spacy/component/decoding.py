@@ -1,4 +1,4 @@
-"""From potentials to entities and their probabilities. It reads no Doc, so any thread may run it."""
+"""From potentials to entities and their probabilities. It reads no Doc, so threads may run it."""
 
 from typing import NamedTuple
 

@@ -17,7 +17,7 @@ NO_ROW = -1
 
 
 class Plan(NamedTuple):
-    """`tokens` is (steps, lanes), and -1 where a lane idles. `edges` marks the sequences' bounds."""
+    """`tokens` is (steps, lanes), and -1 where a lane idles. `edges` marks sequences' bounds."""
 
     tokens: np.ndarray
     edges: np.ndarray
@@ -48,7 +48,7 @@ def _plan(lengths: np.ndarray, order: np.ndarray, ends: np.ndarray) -> tuple:
 
 
 @inlined
-def _tanh(x: float) -> float:
+def _tanh(x: np.float32) -> np.float32:
     """Lambert's continued fraction, which vectorises. The error is under 1e-5."""
     f = np.float32
     x = f(6.3) if x > f(6.3) else x

@@ -20,8 +20,8 @@ FOLDS = 15
 # Neighbouring pieces are from one note, and share its terms, so a fold is a few long runs.
 RUNS = 3
 _PERSONAL = re.compile(
-    r"(patient|doctor|person|full|sur)?[-_ ]?names?|per(son)?|patient|doctor|id|phone|address"
-    r"|.*(姓名|人名|地址|住址|电话|证号)"
+    r"^(per|id|nr)$|(?<!drug.)(?<!disease.)(?<!test.)name|person|people|patient|doctor|staff|phone"
+    r"|address|mail|姓名|人名|名字|人物|人员|患者|病人|医生|医师|地址|住址|电话|证号|院号|案号"
 )
 
 
@@ -48,7 +48,7 @@ def text_key(tokens: np.ndarray) -> int:
 
 def is_personal(label: str) -> bool:
     """A hash can confirm a guess, so people's names and numbers are not kept even as hashes."""
-    return any(_PERSONAL.fullmatch(fold(name)) for name in alternatives(label))
+    return any(_PERSONAL.search(fold(name)) for name in alternatives(label))
 
 
 def learn(given: Sequence[Mentions]) -> Learned:
@@ -72,8 +72,9 @@ def learn(given: Sequence[Mentions]) -> Learned:
     entries, inverse = np.unique((keys << 16 | numbers)[kept], return_inverse=True)
     keys, numbers = (entries >> 16).astype(np.uint32), entries & 0xFFFF
 
-    starts, ends, matched = matches_in(tokens, bounds, index_of(keys)).T
-    in_text = bounds.searchsorted(starts, "right") - 1
+    matches = matches_in(tokens, bounds, index_of(keys))
+    starts, ends, matched = matches[:, 0], matches[:, 1], matches[:, 2]
+    in_text = np.searchsorted(bounds, starts, "right") - 1
     marks = [
         [t.marked is None or alternatives(name)[0] in t.marked for name in labels] for t in texts
     ]

@@ -41,7 +41,7 @@ def _extended(state: np.uint64, token: np.uint64) -> np.uint64:
 
 
 @inlined
-def _in_one_word(left: np.uint64, right: np.uint64) -> bool:
+def _in_one_word(left: np.uint64, right: np.uint64) -> np.bool_ | bool:
     """A key's lowest two bits are 1 for a Latin letter, and 2 for a digit."""
     kind = np.int64(left & np.uint64(3))
     return kind == np.int64(right & np.uint64(3)) and 0 < kind < 3

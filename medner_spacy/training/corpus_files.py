@@ -31,14 +31,16 @@ def write_texts(texts: Sequence[GoldText], path: Path) -> None:
     write_docbin(records, path)
 
 
+def gold_text(record: dict) -> GoldText:
+    """From a line of the sample corpus."""
+    text, entities = record["text"], [Entity(*entity) for entity in record["label"]]
+    return text, Gold(entities, entities, np.zeros(len(text), bool), None)
+
+
 def sample_texts(part: str) -> list[GoldText]:
     """The sample corpus's "train", "dev" or "test" part."""
-    texts = []
-    for record in srsly.read_jsonl(shipped("assets") / "sample.jsonl"):
-        if record["part"] == part:
-            text, entities = record["text"], [Entity(*entity) for entity in record["label"]]
-            texts.append((text, Gold(entities, entities, np.zeros(len(text), bool), None)))
-    return texts
+    records = srsly.read_jsonl(shipped("assets") / "sample.jsonl")
+    return [gold_text(record) for record in records if record["part"] == part]
 
 
 def labels_in(texts: Sequence[GoldText]) -> frozenset[str]:

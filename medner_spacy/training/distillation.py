@@ -33,7 +33,7 @@ def distil(
     ensemble: int = 3,
     **options: Any,
 ) -> Path:
-    """With no `teachers`, it first trains an ensemble of that many. `options` are as for training."""
+    """With no `teachers`, it first trains `ensemble` of them. `options` are as for training."""
     gold, dev = read_texts(train_path), read_texts(dev_path)
     texts = [unannotated(text) for text in without_copies(raw, dev)]
     if not texts:

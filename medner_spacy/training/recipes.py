@@ -17,6 +17,7 @@ from ..loading import load_pipeline
 DEFAULT_CONFIG = "bilstm_crf"
 # In the meta of a general-purpose model, whose labels a corpus with names of its own replaces.
 READY_TRAINED = "ready_trained"
+GENTLE_SCHEDULE = {"training.optimizer.learn_rate.rate": 0.001, "initialize.after_init.epochs": 5}
 
 
 def config_path(name_or_path: str) -> Path:
@@ -47,6 +48,12 @@ def has_default_model(recipe: Config) -> bool:
     return is_default and not others and recipe["nlp"] == default["nlp"]
 
 
+def only_adapts(nlp: Language, labels: frozenset[str]) -> bool:
+    """Whether this is the ready-trained model, and has all these labels already."""
+    is_known = all(labels <= set(pipe.labels) for pipe in crf_pipes(nlp))
+    return bool(nlp.meta.get(READY_TRAINED)) and is_known
+
+
 def resume(
     base: str,
     config: str | None,
@@ -66,8 +73,8 @@ def resume(
             != pipe.cfg[setting]
         ):
             raise MednerError(f"{setting} belongs to the weights of {base}, and cannot change.")
-    is_foreign = any(not labels <= set(pipe.labels) for pipe in pipes)
-    replaces = nlp.meta.pop(READY_TRAINED, False) and is_foreign and not keep_labels
+    adapts = only_adapts(nlp, labels)
+    replaces = nlp.meta.pop(READY_TRAINED, False) and not adapts and not keep_labels
     if replaces:
         print("The corpus's own labels replace the base's. `--base-labels keep` keeps both.")
     for pipe in pipes:
@@ -75,6 +82,8 @@ def resume(
     has_transformer = any(node.name == "transformer" for p in pipes for node in p.model.walk())
     name = config or ("bert_crf" if has_transformer else DEFAULT_CONFIG)
     recipe = SPACY_DEFAULTS.merge(load_config(config_path(name)))
+    if adapts and config_path(name).stem == DEFAULT_CONFIG:
+        overrides = GENTLE_SCHEDULE | overrides
     trained = {pipe.name for pipe in pipes}
     recipe["training"]["frozen_components"] = [
         name

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,11 @@ from ..factories import crf_pipes
 from ..files import staged
 from ..loading import load_pipeline
 from ..privacy import without_seen_words
+from .blending import blend
 from .calibration import calibrate
-from .corpus_files import labels_in, marking_only, read_texts
+from .corpus_files import GoldText, labels_in, marking_only, read_texts, write_texts
 from .device import Device, activate
-from .recipes import DEFAULT_CONFIG, config_path, has_default_model, overridden, resume
+from .recipes import DEFAULT_CONFIG, config_path, has_default_model, only_adapts, overridden, resume
 
 
 class _Progress(io.StringIO):
@@ -72,10 +74,22 @@ def train_model(
     with staged(output) as scratch:
         train(nlp, scratch, use_gpu=gpu_id, stdout=_Progress(), stderr=sys.stderr)
         best = load_pipeline(scratch / DIR_MODEL_BEST)
+        if base and only_adapts(original := load_pipeline(base), labels):
+            print(f"Share of the changes kept: {blend(original, best, dev)}")
         for pipe in crf_pipes(best):
             print(f"Confidence temperature: {calibrate(best, pipe, dev)}")
         without_seen_words(best).to_disk(scratch / DIR_MODEL_BEST)
     return output / DIR_MODEL_BEST
+
+
+def train_on_texts(
+    texts: Sequence[GoldText], dev: Sequence[GoldText], folder: Path, **options: Any
+) -> Path:
+    """As `train_model`. The two DocBins stay in `folder`, beside the models."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_texts(texts, folder / "train.spacy")
+    write_texts(dev, folder / "dev.spacy")
+    return train_model(folder / "train.spacy", folder / "dev.spacy", folder, **options)
 
 
 def _prepare_resumed(nlp: Language) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
@@ -18,7 +19,7 @@ from .corpus_files import GoldText
 TAUGHT, DOUBTED = 0.5, 0.2
 
 
-def load_teacher(name: str) -> Language:
+def load_teacher(name: str | Path) -> Language:
     nlp = load_pipeline(name)
     for pipe in crf_pipes(nlp):
         pipe.threshold = 0.0

@@ -89,7 +89,7 @@ def test_only_uses_that_could_have_been_marked_count_against_a_term(others, mark
     assert features(learned(["行[手术|OP]", *others], marked), "手术")[0] == {(kind, "B")}
 
 
-@pytest.mark.parametrize("label", ["NAME", "PER", "患者姓名", "patient_name"])
+@pytest.mark.parametrize("label", ["NAME", "PER", "患者姓名", "patient_name", "Surname", "医师"])
 def test_names_are_not_kept_even_as_hashes(label):
     lexicon = learned([f"[欧阳某|{label}][阿司匹林|DRUG_NAME]"])
     assert lexicon.keys.tolist() == [key_of("阿司匹林")]

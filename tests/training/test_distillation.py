@@ -19,7 +19,7 @@ def ruler(*terms):
 
 
 def test_a_majority_teaches_and_a_minority_leaves_the_text_open(tmp_path):
-    teachers = [ruler("头痛", "恶心"), ruler("头痛"), ruler()]
+    teachers = [ruler("头痛", "恶心"), ruler("头痛"), ruler("咳嗽")]
     write_texts(
         list(completed(teachers, [unannotated("头痛伴恶心")], SYMPTOMS)), tmp_path / "a.spacy"
     )
