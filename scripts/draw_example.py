@@ -22,7 +22,7 @@ def main() -> None:
     html = displacy.render(list(nlp.pipe(TEXTS)), style="ent", options={"colors": colours})
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1520, "height": 100}, device_scale_factor=1)
+        page = browser.new_page(viewport={"width": 880, "height": 100}, device_scale_factor=1)
         page.set_content(f'<body lang="zh-CN" style="font: 16px sans-serif">{html}</body>')
         page.screenshot(path=ROOT / "docs" / "example.png", full_page=True)
 

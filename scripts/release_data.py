@@ -11,17 +11,22 @@ from medner_spacy.training.corpus_files import GoldText, gold_text, sample_texts
 from .open_data import ROOT, own_terms
 
 TERMS = own_terms()
-HARD_CASE_COPIES = 3
+HARD_CASE_COPIES, HARD_CASE_SWAPS = 3, 20
 # Where cMedQANER's label would surprise a clinician most.
 CORRECTIONS = dict.fromkeys(["发烧", "发热", "低烧", "高烧"], "SYMPTOM")
+FORMULA_PREFIXES = ["加味", "加味", "加减", "复方", "新加"]
+FORMULA_ENDINGS = [*"汤汤汤汤汤方方方散散饮丸煎", "煎剂", "Ⅰ号方", "2号方"]
 _LISTED = {label: set(terms) for label, terms in TERMS.items()}
 
 
 def own_texts(rng: random.Random) -> list[GoldText]:
     texts = sample_texts("train")
-    with_formulas = [each for each in texts if any(e.label == "FORMULA" for e in each[1].flat)]
     hard_cases = list(map(gold_text, srsly.read_jsonl(ROOT / "assets" / "hard_cases.jsonl")))
-    swapped = [_with_other_medicines(*each, rng) for each in with_formulas * 2]
+    swapped = [
+        _with_other_medicines(text, gold, rng)
+        for text, gold in texts * 2 + hard_cases * HARD_CASE_SWAPS
+        if any(entity.label == "FORMULA" for entity in gold.flat)
+    ]
     return texts + swapped + hard_cases * HARD_CASE_COPIES
 
 
@@ -42,18 +47,22 @@ def _with_other_medicines(text: str, gold: Gold, rng: random.Random) -> GoldText
 def _formula_name(rng: random.Random) -> str:
     """Physicians keep naming new formulas, after what they do or what is in them."""
     aim, herbs = rng.choice(TERMS["THERAPY"]), rng.sample(TERMS["HERB"], 4)
-    initials = "".join(herb[-1] for herb in herbs)
+    initials = "".join(herb[rng.choice([0, -1, -1])] for herb in herbs)
     stem = rng.choice(
         [
             aim,
             aim,
             aim + rng.choice(TERMS["THERAPY"])[:2],
-            initials,
+            aim[rng.choice([0, 2]) :][:2] + rng.choice(TERMS["THERAPY"])[-2:],
+            initials[: rng.randint(2, 4)],
             initials[:2] + aim[:2],
+            initials[:2] + rng.choice(TERMS["FORMULA"])[:-1],
             herbs[0] + aim[-2:],
         ]
     )
-    return stem + rng.choice(["汤", "汤", "汤", "方", "方", "散", "饮", "丸", "煎剂"])
+    if rng.random() < 0.15:
+        stem = rng.choice([*FORMULA_PREFIXES, rng.choice("王李张刘陈") + "氏"]) + stem
+    return stem + rng.choice(FORMULA_ENDINGS)
 
 
 def repaired(texts: list[GoldText]) -> list[GoldText]:
