@@ -36,7 +36,7 @@ def _with_other_medicines(text: str, gold: Gold, rng: random.Random) -> GoldText
         mention = text[start:end]
         if label == "FORMULA":
             mention = _formula_name(rng)
-        elif label == "HERB":
+        elif label in ("HERB", "THERAPY"):
             mention = rng.choice(TERMS[label])
         copy += text[position:start] + mention
         entities.append(Entity(len(copy) - len(mention), len(copy), label))
