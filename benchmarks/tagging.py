@@ -54,7 +54,8 @@ def scale(model: str, annotated: list[GoldText]) -> Rows:
         start = time.perf_counter()
         consume(nlp, stream(texts, characters))
         rate = characters / (time.perf_counter() - start)
-        yield f"{characters:,} characters", f"{rate:,.0f} a second; peak {peak_megabytes():.0f} MB"
+        result = f"{rate:,.0f} a second; peak {peak_megabytes():.0f} MB"
+        yield f"{characters:,} characters, all cores", result
 
 
 def cores(model: str, annotated: list[GoldText]) -> Rows:
