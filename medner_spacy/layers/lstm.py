@@ -14,6 +14,7 @@ from ..compiling import inlined, kernel
 # As many as keep their gates in the first-level cache.
 LANES = 16
 NO_ROW = -1
+CACHE_LINE = 64
 
 
 class Plan(NamedTuple):
@@ -45,6 +46,14 @@ def _plan(lengths: np.ndarray, order: np.ndarray, ends: np.ndarray) -> tuple:
         for step in range(loads[lane], n_steps):
             tokens[step, lane] = -1
     return tokens[:n_steps], edges
+
+
+def aligned(weights: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line. NumPy's may not, which slows a product by a third."""
+    spare = np.empty(weights.nbytes + CACHE_LINE, np.uint8)
+    copy = np.ndarray(weights.shape, weights.dtype, spare, -spare.ctypes.data % CACHE_LINE)
+    copy[...] = weights
+    return copy
 
 
 @inlined
@@ -203,16 +212,15 @@ def both_ways(
     for reverse, (W_input, W_hidden, b_input, b_hidden) in enumerate(ways):
         table = inputs @ W_input.T
         table += b_input + b_hidden
-        sweep(
-            table, rows, W_hidden.T.copy(), plan, reverse, outputs, gates[reverse], cells[reverse]
-        )
+        saved = gates[reverse], cells[reverse]
+        sweep(table, rows, aligned(W_hidden.T), plan, reverse, outputs, *saved)
 
     def backprop(d_flat: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         d_outputs = np.ascontiguousarray(d_flat).reshape(outputs.shape)
         d_inputs, d_table, d_weights = np.zeros_like(inputs), np.empty_like(gates[0]), []
         for reverse, (W_input, W_hidden, _, _) in enumerate(ways):
             saved = gates[reverse], cells[reverse], _earlier(cells[reverse], plan, reverse)
-            _sweep_back(d_outputs, W_hidden.copy(), plan, reverse, *saved, d_table)
+            _sweep_back(d_outputs, aligned(W_hidden), plan, reverse, *saved, d_table)
             d_inputs += d_table @ W_input
             d_hidden = d_table.T @ _earlier(outputs[:, reverse], plan, reverse)
             d_weights += [d_table.T @ inputs, d_hidden, *[d_table.sum(axis=0)] * 2]

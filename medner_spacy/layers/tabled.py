@@ -62,7 +62,7 @@ class Tabled:
             np.matmul(characters, W_input[:, :split].T, out=table[: len(characters)])
             np.matmul(features, W_input[:, split:].T, out=table[len(characters) :])
             table[: len(characters)] += b_input + b_hidden
-            self._ways.append((table, W_hidden.T.copy()))
+            self._ways.append((table, lstm.aligned(W_hidden.T)))
         self._head = np.pad(weights, ((0, len(bias) % 2), (0, 0)))
         self._bias = bias.copy()
 

@@ -55,6 +55,9 @@ def prepared(nlp: Language, listener: socket.socket) -> Iterator[uvicorn.Server]
             # Both of these would log paths and query strings, where a client may have put text.
             access_log=False,
             ws="none",
+            # Or uvicorn takes httptools if it is installed, which has no limit on headers, and
+            # drops the body of a request that offers HTTP/2, as Java's client does.
+            http="h11",
             log_level="warning",
             lifespan="off",
             server_header=False,

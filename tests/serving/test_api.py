@@ -161,3 +161,10 @@ def test_too_many_connections_are_turned_away(monkeypatch):
         assert exchange(first, "/model")[0] == 200
         second.request("GET", "/model")
         assert second.getresponse().status == 503
+
+
+def test_a_client_that_offers_http_2_is_answered(url):
+    """Java's HttpClient does by default."""
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    body = {"text": "咳嗽三天"}
+    assert ask(url, "/tag", body, JSON | offer) == (200, ask(url, "/tag", body)[1])
