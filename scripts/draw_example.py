@@ -24,6 +24,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 880, "height": 100}, device_scale_factor=1)
         page.set_content(f'<body lang="zh-CN" style="font: 16px sans-serif">{html}</body>')
+        page.add_style_tag(content="mark { white-space: nowrap }")
         page.screenshot(path=ROOT / "docs" / "example.png", full_page=True)
 
 

@@ -2,7 +2,8 @@
 
 Two teachers are trained: one on our own texts, and one on cMedQANER. The first fills in the labels
 that each public corpus leaves out. Both tag the raw forum text, where the second decides the labels
-that it knows. A student learns from all of that, and is finished on the labelled texts alone.
+that it knows. A student learns from all of that, and is finished twice on the labelled texts
+alone. The model is the mean of the two.
 """
 
 import argparse
@@ -12,11 +13,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from spacy.language import Language
 
+from medner_spacy.factories import crf_pipes
 from medner_spacy.files import staged
 from medner_spacy.loading import load_pipeline
 from medner_spacy.privacy import without_seen_words
+from medner_spacy.training.calibration import calibrate
 from medner_spacy.training.corpus_files import GoldText, sample_texts
 from medner_spacy.training.recipes import READY_TRAINED
 from medner_spacy.training.run import train_on_texts
@@ -29,6 +33,7 @@ FORUM_LABELS = frozenset(["DISEASE", "SYMPTOM", "DRUG", "TEST", "TREATMENT", "BO
 GOLD_COPIES = 3
 STUDENT = {"training.max_steps": 12_000}
 FINISH = {"initialize.after_init.epochs": 7, "training.optimizer.learn_rate.rate": 0.004}
+SEEDS = (1, 2)
 META = {
     "name": "medner_crf",
     "version": "0.1.0",
@@ -77,11 +82,23 @@ def student(gold: Corpora, raw: list[str], folder: Path, rng: random.Random) -> 
     return train_on_texts(texts, gold.dev, folder / "student", overrides=STUDENT)
 
 
-def finished(base: Path, gold: Corpora, folder: Path) -> Path:
+def finished(base: Path, gold: Corpora, folder: Path, seed: int) -> Path:
     """The raw text is all from forums, and draws the student away from hospital notes."""
     notes = with_lost_characters(gold.notes, random.Random(1))
-    texts = gold.ours + gold.posts * 2 + gold.formulas + notes
-    return train_on_texts(texts, gold.dev, folder, base=str(base), overrides=FINISH)
+    texts = gold.ours + gold.posts * 2 + gold.formulas + notes * 3
+    overrides = FINISH | {"training.seed": seed}
+    return train_on_texts(texts, gold.dev, folder / str(seed), base=str(base), overrides=overrides)
+
+
+def averaged(models: list[Path], dev: list[GoldText]) -> Language:
+    """They must have the same base and training texts, and so the same lexicon."""
+    pipelines = list(map(load_pipeline, models))
+    pipes = [pipe for nlp in pipelines for pipe in crf_pipes(nlp)]
+    for nodes in zip(*(pipe.model.walk() for pipe in pipes), strict=True):
+        for name in nodes[0].param_names:
+            nodes[0].set_param(name, np.mean([node.get_param(name) for node in nodes], axis=0))
+    calibrate(pipelines[0], pipes[0], dev)
+    return pipelines[0]
 
 
 def main() -> None:
@@ -93,7 +110,7 @@ def main() -> None:
         rng = random.Random(0)
         gold = corpora(args.source, rng)
         base = student(gold, raw_texts(args.source), Path(folder), rng)
-        nlp = load_pipeline(finished(base, gold, Path(folder, "finished")))
+        nlp = averaged([finished(base, gold, Path(folder), seed) for seed in SEEDS], gold.dev)
         nlp.config["corpora"]["train"].pop("base")
         nlp.add_pipe("medner_assertion")
         nlp.meta.update(META)
