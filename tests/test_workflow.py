@@ -3,8 +3,8 @@
 import json
 import re
 import shutil
-import site
 import subprocess
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -13,9 +13,9 @@ import pytest
 from tests.evaluation.browser import opened
 
 ROOT = Path(__file__).parent.parent
+EXTRAS = ("torch", "transformers", "spacy_transformers", "gensim", "scipy", "pandas", "pyarrow")
 CHECK = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "gensim", "scipy"]))
 import spacy
 doc = spacy.load("zh_medner_crf")("患者，男，56岁，咳嗽三天。")
 assert sys.modules["medner_spacy"].__file__.startswith(sys.prefix)
@@ -30,15 +30,19 @@ def run(*command, cwd):
     return done.stdout
 
 
-def environment(folder):
+def environment(folder, without=()):
     """A venv of its own that borrows the dependencies, since torch is too large to reinstall."""
     venv.create(folder)
     python = folder / "bin" / "python"
     own = Path(
         run(python, "-c", "import site; print(site.getsitepackages()[0])", cwd=folder).strip()
     )
+    (borrowed := folder / "borrowed").mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.startswith((*without, "zh_medner_crf")):
+            (borrowed / entry.name).symlink_to(entry)
     # A .pth file adds the folder, but not the editable install that is listed in it.
-    (own / "borrowed.pth").write_text("\n".join(site.getsitepackages()), encoding="utf-8")
+    (own / "borrowed.pth").write_text(str(borrowed), encoding="utf-8")
     return python
 
 
@@ -53,14 +57,19 @@ def workflow(python, project, name, **variables):
 
 
 @pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    """An interpreter with the library installed from a wheel that setuptools built."""
+def source(tmp_path_factory):
     source = tmp_path_factory.mktemp("source")
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     for name in ("medner_spacy", "configs"):
         shutil.copytree(ROOT / name, source / name)
     shutil.copytree(ROOT / "assets", source / "assets", ignore=shutil.ignore_patterns("public"))
+    return source
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory, source):
+    """An interpreter with the library installed from a wheel that setuptools built."""
     python = environment(tmp_path_factory.mktemp("venv"))
     pip_install(python, source)
     return python
@@ -82,15 +91,15 @@ def few_notes(project):
     return project / "few.jsonl"
 
 
-def test_the_ready_trained_package_installs_and_runs_the_manuals_examples(python, project):
-    pip_install(python, project / "packages/zh_medner_crf")
+def test_the_ready_trained_package_installs_and_runs_the_manuals_examples(source, project):
+    python = environment(project.with_name("plain"), without=EXTRAS)
+    pip_install(python, source, project / "packages/zh_medner_crf")
     run(python, "-c", CHECK, cwd=python.parent)
     for page in ("README.md", "README.zh.md", "docs/component.md"):
         examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
         assert run(python, "-c", "".join(examples), cwd=python.parent)
     first = re.search(r"```python\n(.*?)```", (ROOT / "docs/assertion.md").read_text("utf-8"), re.S)
     assert "发热 negated 无" in run(python, "-c", first[1], cwd=python.parent)
-    run(python, "-m", "pip", "uninstall", "-y", "zh_medner_crf", cwd=python.parent)
 
 
 def test_one_variable_trains_from_scratch_and_distil_takes_raw_notes(python, project):
@@ -115,7 +124,7 @@ def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_pat
     with opened(project / "metrics/report.html") as page:
         assert "B-HERB" in page.text_content("body")
 
-    elsewhere = environment(tmp_path / "elsewhere")
+    elsewhere = environment(tmp_path / "elsewhere", without=EXTRAS)
     pip_install(elsewhere, *(project / "packages/dist").glob("*.whl"))
     run(elsewhere, "-c", CHECK, cwd=tmp_path)
     medner = elsewhere.with_name("medner")

@@ -1,7 +1,6 @@
 from itertools import islice
 
 import pytest
-import torch
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config
 from thinc import compat
@@ -61,7 +60,7 @@ def test_the_rate_falls_only_on_a_plateau():
 
 
 def test_a_gpu_without_cupy_is_explained(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(compat, "has_torch_cuda_gpu", True)
     monkeypatch.setattr(compat, "has_cupy_gpu", False)
     gpu_id, message = activate(Device.AUTO)
     assert gpu_id == -1
