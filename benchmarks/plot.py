@@ -32,7 +32,7 @@ def scatter_svg(points: Sequence[tuple[str, float, float]]) -> str:
     for i, (name, speed, score) in enumerate(points):
         colour = "#777" if i else "#0b66c3"
         parts.append(f'<circle cx="{x(speed)}" cy="{y(score)}" r="6" fill="{colour}"/>')
-        parts.append(text(x(speed) + 11, y(score) + 4, name, "start"))
+        parts.append(text(x(speed), y(score) - 12, name))
     parts.append(text((LEFT + RIGHT) / 2, HEIGHT - 10, "Characters a second on one thread"))
     parts.append(text(16, (TOP + BOTTOM) / 2, "F1"))
     return (
