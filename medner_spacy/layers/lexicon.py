@@ -17,6 +17,7 @@ from .mentions import FOLDS, Mentions, learn, text_key
 from .table import Embed
 from .terms import MOST_FEATURES, ROLES, TermIndex, index_of, mark, matches_in
 
+WIDTH = 32
 SPREAD = 0.2
 EVERY_FOLD = (2 << FOLDS) - 1
 

@@ -1,14 +1,11 @@
 """The default encoder: a BiLSTM over characters and the terms that they lie in."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spacy.tokens import Doc
 from thinc.api import Model, chain, concatenate
 
-from ..errors import MednerError
-from ..files import shipped
 from .characters import build_char_embed
 from .recurrent import build_bilstm_encoder
 from .table import Embed
@@ -17,15 +14,15 @@ if TYPE_CHECKING:
     from .starter import Starter
 
 NAME = "lexicon_bilstm"
-CHARACTER_WIDTH, LEXICON_WIDTH = 96, 32
+CHARACTER_WIDTH = 96
 
 
 def build_lexicon_bilstm(hidden: int = 96, learn_terms: bool = True, starter: str = "") -> Embed:
     """`starter` names another file to start from than the shipped one. It is read only then."""
-    from .lexicon import build_lexicon_embed
+    from .lexicon import WIDTH, build_lexicon_embed
 
     characters = build_char_embed(CHARACTER_WIDTH, bigram_width=0)
-    lexicon, encoder = build_lexicon_embed(LEXICON_WIDTH, learn_terms), build_bilstm_encoder(hidden)
+    lexicon, encoder = build_lexicon_embed(WIDTH, learn_terms), build_bilstm_encoder(hidden)
     model = chain(concatenate(characters, lexicon), encoder)
     model.name, model.init = NAME, partial(_init, starter)
     for name, layer in (("characters", characters), ("lexicon", lexicon), ("encoder", encoder)):
@@ -34,17 +31,14 @@ def build_lexicon_bilstm(hidden: int = 96, learn_terms: bool = True, starter: st
 
 
 def _init(path: str, model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
-    from .lexicon import set_lexicon
-    from .starter import Starter
+    from .lexicon import WIDTH, set_lexicon
+    from .starter import read_starter
 
-    try:
-        starter = Starter.read(Path(path) if path else shipped("assets") / "starter.npz")
-    except (OSError, ValueError, KeyError) as error:
-        raise MednerError(f"{path}: not a starter file. {error}") from error
+    starter = read_starter(path)
     model.get_ref("characters").set_param("E", model.ops.asarray2f(starter.characters))
     set_lexicon(model.get_ref("lexicon"), starter.lexicon, starter.features)
     encoder = model.get_ref("encoder")
-    encoder.initialize(X=[model.ops.alloc2f(1, CHARACTER_WIDTH + LEXICON_WIDTH)])
+    encoder.initialize(X=[model.ops.alloc2f(1, CHARACTER_WIDTH + WIDTH)])
     # An encoder of another size starts at random.
     if all(encoder.get_param(name).shape == w.shape for name, w in starter.encoder.items()):
         for name, weights in starter.encoder.items():

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import MednerError
+from ..files import shipped
 from .lexicon import Lexicon
 
 
@@ -39,3 +41,11 @@ class Starter:
             **{name: values.astype(np.float16) for name, values in weights.items()},
         }
         np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+def read_starter(path: str) -> Starter:
+    """The shipped one, if `path` is empty."""
+    try:
+        return Starter.read(Path(path) if path else shipped("assets") / "starter.npz")
+    except (OSError, ValueError, KeyError) as error:
+        raise MednerError(f"{path}: not a starter file. {error}") from error

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from spacy.tokens import Doc
-from thinc.api import CupyOps, Model, chain, concatenate, get_current_ops, reduce_mean
+from thinc.api import Model, chain, concatenate, reduce_mean
 from thinc.types import Floats2d
 
 from ..errors import MednerError, require
@@ -21,21 +22,25 @@ def build_transformer_embed(
     layers: int = 0,
     scale: float = 1.0,
     mixed_precision: bool = True,
+    bfloat16: bool = False,
+    frozen_layers: int = 0,
+    lexicon: bool = False,
+    starter: str = "",
 ) -> Embed:
-    """`layers` keeps only that many from the bottom; 0 keeps all. Mixed precision needs CUDA.
+    """docs/training.md describes the settings.
 
     `scale` multiplies the output, whose 768 large values saturate a fast-learning LSTM's gates.
     """
     package = require("spacy_transformers", extra="transformers")
     from . import torch_rnn  # noqa: F401  (keeps torch from hanging in a forked child)
+    from .torch_transformer import Transformer
 
-    transformer = package.layers.TransformerModel(
+    transformer = Transformer(
         name,
         package.span_getters.configure_strided_spans(SPAN, STRIDE),
-        {},
-        {},
-        mixed_precision and isinstance(get_current_ops(), CupyOps),
-        {},
+        half_on_gpu=mixed_precision,
+        bfloat16_on_cpu=bfloat16,
+        frozen_layers=frozen_layers,
     )
     transformer.init = partial(_load_checkpoint, name, layers)
     pooled = chain(
@@ -45,7 +50,22 @@ def build_transformer_embed(
         Model("scale", partial(_scale, scale)),
     )
     # The characters of one wordpiece share a vector, and white space has none.
-    return concatenate(build_char_embed(32, 16, 4096), pooled)
+    parts = [build_char_embed(32, 16, 4096), pooled]
+    if lexicon:
+        parts.append(_lexicon_embed(starter))
+    return concatenate(*parts)
+
+
+def _lexicon_embed(starter: str) -> Embed:
+    from .lexicon import WIDTH, build_lexicon_embed, set_lexicon
+    from .starter import read_starter
+
+    def init(model: Embed, X: object = None, Y: object = None) -> None:
+        set_lexicon(model, read_starter(starter).lexicon, np.empty((0, WIDTH)))
+
+    layer = build_lexicon_embed(WIDTH, learn_terms=True)
+    layer.init = init
+    return layer
 
 
 def _scale(
@@ -69,7 +89,8 @@ def _load_checkpoint(
         checkpoint = huggingface_from_pretrained(
             name,
             {"do_lower_case": True},
-            {"num_hidden_layers": min(layers or depth, depth)},
+            # Dropout inside attention would rule out its fused kernel on a CPU.
+            {"num_hidden_layers": min(layers or depth, depth), "attention_probs_dropout_prob": 0.0},
             tokenizer_cls=BertTokenizer,
         )
     except (OSError, ValueError) as error:
