@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from medner_spacy.assertion.pipe import AssertionDetector
-from medner_spacy.assertion.values import ASSERTIONS
-from medner_spacy.loading import load_pipeline
+from medner_spacy.pipelines.loading import load_pipeline
+from medner_spacy.pipes.assertion.pipe import AssertionDetector
+from medner_spacy.schema.assertions import ASSERTIONS
 from medner_spacy.training.corpus_files import read_texts
 from tests.assertion.marked import decisions
 

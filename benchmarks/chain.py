@@ -7,7 +7,7 @@ import torch
 from torchcrf import CRF
 
 from medner_spacy.chain.lattice import Lattice
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
 
 from .timing import best_seconds, print_table
 

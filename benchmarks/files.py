@@ -15,12 +15,12 @@ from openpyxl import Workbook
 from pyarrow import parquet
 from spacy.language import Language
 
-from medner_spacy.files import shipped
-from medner_spacy.loading import load_pipeline
+from medner_spacy.pipelines.loading import load_pipeline
 from medner_spacy.tagging.outputs import Output
 from medner_spacy.tagging.run import tag
 from medner_spacy.tagging.sources import Reading
 from medner_spacy.tagging.write_text import csv_line
+from medner_spacy.util.shipped import shipped
 
 from .timing import best_seconds, print_table
 

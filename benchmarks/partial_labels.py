@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from medner_spacy.annotation import entities_of, longest_first
-from medner_spacy.evaluation.matching import strict_scores
-from medner_spacy.loading import load_pipeline
+from medner_spacy.pipelines.loading import load_pipeline
+from medner_spacy.schema.gold import entities_of, longest_first
+from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, labels_in, read_texts
 from medner_spacy.training.run import train_on_texts
 

@@ -12,11 +12,11 @@ import opencc
 import srsly
 from spacy.language import Language
 
-from medner_spacy.annotation import Entity, alternatives, entities_of
-from medner_spacy.evaluation.matching import strict_scores
-from medner_spacy.files import shipped
-from medner_spacy.loading import load_pipeline
+from medner_spacy.pipelines.loading import load_pipeline
+from medner_spacy.schema.gold import Entity, alternatives, entities_of
+from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, sample_texts
+from medner_spacy.util.shipped import shipped
 from scripts.open_data import parts_of, with_our_labels
 
 from .timing import print_table

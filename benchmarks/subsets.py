@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from medner_spacy.files import read_docs
+from medner_spacy.io.docbins import read_docs
 
 # Such a user has few notes to pick a checkpoint with, too.
 DEV_NOTES = 25

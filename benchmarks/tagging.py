@@ -18,9 +18,9 @@ from unittest.mock import patch
 import spacy
 from spacy.language import Language
 
-from medner_spacy.annotation import entities_of
-from medner_spacy.evaluation.matching import strict_scores
-from medner_spacy.factories import crf_pipes
+from medner_spacy.pipelines.loading import crf_pipes
+from medner_spacy.schema.gold import entities_of
+from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, read_texts
 
 from .timing import best_seconds, print_table
@@ -78,7 +78,7 @@ def cores(model: str, annotated: list[GoldText]) -> Rows:
 def fast_path(model: str, annotated: list[GoldText]) -> Rows:
     nlp, (texts, golds) = spacy.load(model), zip(*annotated, strict=True)
     fast = [entities_of(doc.ents) for doc in nlp.pipe(texts)]
-    with patch("medner_spacy.component.pipe.can_table", return_value=False):
+    with patch("medner_spacy.pipes.ner_crf.pipe.can_table", return_value=False):
         plain = [entities_of(doc.ents) for doc in nlp.pipe(texts)]
     f1 = [100 * strict_scores(zip(each, golds, strict=True))["ents_f"] for each in (fast, plain)]
     yield "F1, tabled and through the layers", f"{f1[0]:.2f} and {f1[1]:.2f}"

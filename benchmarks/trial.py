@@ -7,7 +7,7 @@ from pathlib import Path
 
 import srsly
 
-from medner_spacy.evaluation.matching import strict_scores
+from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import read_texts
 
 

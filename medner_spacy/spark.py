@@ -10,14 +10,14 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from . import READY_MODEL
-from .errors import MednerError, require
-from .findings import Finding, finding_columns
-from .loading import load_pipeline
+from .pipelines.loading import load_pipeline
+from .schema.findings import Finding, finding_columns
 from .tagging.grids import unique
 from .tagging.layout import RECORD, carried_names
 from .tagging.notes import note_text
 from .tagging.tables import Bad
 from .tagging.text_column import listed, matching
+from .util.errors import MednerError, require
 
 if TYPE_CHECKING:
     import pyarrow as pa

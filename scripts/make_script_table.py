@@ -7,7 +7,7 @@ from pathlib import Path
 
 import opencc
 
-TABLE = Path(__file__).parent.parent / "medner_spacy" / "traditional.txt"
+TABLE = Path(__file__).parent.parent / "medner_spacy" / "text" / "traditional.txt"
 HEADER = "# Pairs of a traditional character and its simplified form. From OpenCC (Apache-2.0)."
 
 

@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import re
 import sys
+import tempfile
 import tomllib
 import urllib.parse
 import urllib.request
@@ -20,8 +21,9 @@ from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.records import Annotated
 from medner_spacy.corpus.report import Report
 from medner_spacy.corpus.splitting import PARTS
-from medner_spacy.errors import MednerError
-from medner_spacy.files import staged
+from medner_spacy.io.outputs import staged
+from medner_spacy.training.corpus_files import GoldText, read_texts
+from medner_spacy.util.errors import MednerError
 
 CATALOGUE = Path(__file__).with_suffix(".toml")
 DOWNLOADS = Path(__file__).parent.parent / "assets" / "public"
@@ -152,6 +154,14 @@ def write_split(corpus: PublicCorpus, folder: Path, output: Path, label_map: str
         parts[part].append(text)
     write_parts(loaded, {part: texts for part, texts in parts.items() if texts}, output)
     return loaded.report
+
+
+def parts_of(name: str, folder: str) -> dict[str, list[GoldText]]:
+    """A corpus's splits, by name."""
+    corpus = read_catalogue()[name]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_split(corpus, fetch(corpus, folder), Path(scratch))
+        return {path.stem: read_texts(path) for path in Path(scratch).glob("*.spacy")}
 
 
 def main(

@@ -7,7 +7,7 @@ import spacy
 from spacy.training import Example
 from thinc.api import Adam, Model, fix_random_seed
 
-from medner_spacy.annotation import Entity, Gold, longest_first
+from medner_spacy.schema.gold import Entity, Gold, longest_first
 
 READY_FOLDER = Path(__file__).parents[1] / "packages/zh_medner_crf/zh_medner_crf"
 CHAR_TOKENIZER = {"nlp": {"tokenizer": {"@tokenizers": "medner.CharTokenizer.v1"}}}

@@ -7,7 +7,7 @@ import spacy
 from spacy.strings import StringStore
 from spacy.tokens import Doc, Span
 
-from medner_spacy.columns import PerToken, entity_columns, text_of
+from medner_spacy.text.columns import PerToken, entity_columns, text_of
 from tests.support import blank
 
 

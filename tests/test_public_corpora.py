@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from medner_spacy.corpus.records import Annotated, Place
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from scripts import public_corpora
 from scripts.public_corpora import RULES, PublicCorpus, download, find, read_catalogue
 from tests.corpus.writers import save, spans_in

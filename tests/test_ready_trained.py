@@ -7,7 +7,7 @@ import pytest
 import spacy
 
 from benchmarks.ready_trained import FULL_WIDTH, scores
-from medner_spacy.annotation import Gold
+from medner_spacy.schema.gold import Gold
 from medner_spacy.training.corpus_files import labels_in, sample_texts
 from medner_spacy.training.run import train_on_texts
 from tests.support import READY_FOLDER, found, mentions

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from medner_spacy.chain.lattice import Lattice
-from medner_spacy.errors import MednerError
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
+from medner_spacy.util.errors import MednerError
 
 ENTITY = {"BILUO": r"U-(\w) |B-(\w) (?:I-\2 )*L-\2 ", "BIO": r"B-(\w) (?:I-\1 )*"}
 

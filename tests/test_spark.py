@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from medner_spacy import spark as module
 from medner_spacy.cli import app
-from medner_spacy.errors import MednerError
 from medner_spacy.spark import tag
+from medner_spacy.util.errors import MednerError
 from tests.serving.samples import pipeline, random_texts
 from tests.support import blank
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import spacy
 
-from medner_spacy.annotation import Gold, all_entities
-from medner_spacy.confidence import read_confidence
-from medner_spacy.files import read_docs
+from medner_spacy.io.docbins import read_docs
+from medner_spacy.schema.confidence import read_confidence
+from medner_spacy.schema.gold import Gold, all_entities
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
 EXPECTED = json.loads((FORMAT_1 / "expected.json").read_text("utf-8"))

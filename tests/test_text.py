@@ -3,10 +3,10 @@ import random
 import pytest
 from spacy.vocab import Vocab
 
-from medner_spacy.batching import padded_groups, windows
-from medner_spacy.errors import MednerError
-from medner_spacy.folding import fold
-from medner_spacy.tokenizer import CharTokenizer, JiebaTokenizer
+from medner_spacy.text.folding import fold
+from medner_spacy.text.tokenizers import CharTokenizer, JiebaTokenizer
+from medner_spacy.util.batching import padded_groups, windows
+from medner_spacy.util.errors import MednerError
 
 ALPHABET = "头痛X a1.\r\n\t\u3000\u200b\ue000\0😷𠀀℃Ⅱｱİß"
 

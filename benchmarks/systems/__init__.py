@@ -7,7 +7,7 @@ load(folder) returns a Tagger.
 from collections.abc import Callable
 from typing import TypeAlias
 
-from medner_spacy.annotation import Entity
+from medner_spacy.schema.gold import Entity
 
 # The process's CPU time and the dev F1, at each evaluation.
 Curve: TypeAlias = list[tuple[float, float]]

@@ -6,8 +6,8 @@ import pycrfsuite
 import srsly
 from spacy.util import load_config
 
-from medner_spacy.annotation import Entity
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
+from medner_spacy.schema.gold import Entity
 from medner_spacy.training.corpus_files import labels_in, read_texts
 from medner_spacy.training.recipes import config_path
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from medner_spacy.annotation import Entity, Gold
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
+from medner_spacy.schema.gold import Entity, Gold
 
 
 def path_of(gold: Gold, scheme: TagScheme) -> list[int]:

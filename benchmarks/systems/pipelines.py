@@ -7,7 +7,7 @@ from typing import Any
 
 import spacy
 
-from medner_spacy.annotation import Entity, entities_of
+from medner_spacy.schema.gold import Entity, entities_of
 
 from . import Curve, Tagger
 

@@ -10,12 +10,12 @@ from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 from torchcrf import CRF
 
-from medner_spacy.annotation import Entity
-from medner_spacy.batching import padded_groups
-from medner_spacy.evaluation.matching import strict_scores
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
+from medner_spacy.schema.gold import Entity
+from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus import pieces
 from medner_spacy.training.corpus_files import labels_in, read_texts
+from medner_spacy.util.batching import padded_groups
 
 from . import Curve, Tagger
 from .paths import entities_on, path_of

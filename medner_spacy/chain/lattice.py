@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..batching import bounds_of
-from ..threads import run_each
+from ..util.batching import bounds_of
+from ..util.threads import run_each
 from . import logspace, scaled, viterbi
 from . import paths as given_paths
 from .moves import as_matrix, layouts_of

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import kernel
+from ..util.compiling import kernel
 
 # The block is padded to multiples of these: rows that a kernel takes at once, and a vector.
 ROWS, COLUMNS = 4, 8

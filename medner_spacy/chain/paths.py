@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiling import kernel
+from ..util.compiling import kernel
 
 
 @kernel

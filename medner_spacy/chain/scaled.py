@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..compiling import inlined, kernel
+from ..util.compiling import inlined, kernel
 from .moves import ROWS, Moves
 
 MAX_MOVE_SCORE = 100.0

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from ..compiling import inlined, kernel
+from ..util.compiling import inlined, kernel
 from .moves import ROWS, Moves
 
 

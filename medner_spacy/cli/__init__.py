@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ..errors import MednerError
+from ..util.errors import MednerError
 from . import corpus, evaluation, models, serving, tagging, training
 
 app = typer.Typer(

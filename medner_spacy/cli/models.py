@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..errors import MednerError
+from ..util.errors import MednerError
 from .evaluation import Model, OutputFolder
 
 app = typer.Typer()
@@ -36,10 +36,9 @@ def dictionary(
     output: OutputFolder,
 ) -> None:
     """Save a copy of a model that decodes with a dictionary."""
-    from ..factories import crf_pipes
-    from ..files import staged
-    from ..loading import load_pipeline
-    from ..privacy import without_seen_words
+    from ..io.outputs import staged
+    from ..pipelines.loading import crf_pipes, load_pipeline
+    from ..pipelines.privacy import without_seen_words
 
     nlp = load_pipeline(model)
     pipes = crf_pipes(nlp)
@@ -64,7 +63,7 @@ def package(
     version: str = "0.1.0",
 ) -> None:
     """Build the model's wheel, beside the library's."""
-    from ..wheels import build_wheels
+    from ..pipelines.wheels import build_wheels
 
     wheels = build_wheels(model, output, name, version)
     typer.echo("Install both in one command:")

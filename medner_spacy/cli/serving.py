@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .. import READY_MODEL
-from ..errors import require
+from ..util.errors import require
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def serve(
     """Serve a JSON API, and a page that highlights pasted text."""
     for module in ("fastapi", "uvicorn"):
         require(module, extra="serve")
-    from ..loading import load_pipeline
+    from ..pipelines.loading import load_pipeline
     from ..serving.server import is_loopback, listen, prepared, url_of
 
     with listen(host, port) as listener, prepared(load_pipeline(model), listener) as server:

@@ -77,10 +77,10 @@ def tag(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the entities in files of notes. Exits with 3 if it had to skip bad records."""
-    from ..corpus.report import counted
     from ..tagging import run
     from ..tagging.outputs import Output
     from ..tagging.sources import Reading
+    from ..util.wording import counted
 
     reading = Reading(text_column, encoding, lines, sheet)
     with _tidy_on_termination():
@@ -111,8 +111,8 @@ def stats(
     overwrite: Overwrite = False,
 ) -> None:
     """Count labels, mentions and their co-occurrence in tagged output."""
+    from ..analysis.statistics import statistics
     from ..tagging.outputs import Output
-    from ..tagging.statistics import statistics
 
     with _tidy_on_termination():
         result = statistics(
@@ -150,10 +150,10 @@ def review(
     overwrite: Overwrite = False,
 ) -> None:
     """Export the least certain texts, with their entities, to correct in an annotation tool."""
-    from ..corpus.report import counted
     from ..tagging.outputs import Output
     from ..tagging.review import review
     from ..tagging.sources import Reading
+    from ..util.wording import counted
 
     reading = Reading(text_column, encoding, lines, sheet)
     target = Output(output, overwrite)

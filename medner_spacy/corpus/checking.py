@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from ..annotation import longest_first
+from ..schema.gold import longest_first
+from ..util.wording import counted, quoted
 from .loading import Corpus, load
 from .options import Reading
 from .records import Annotated, Place, without_spaces
-from .report import counted, quoted
 from .splitting import PARTS
 
 Splits = dict[str, list[Annotated]]

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ..errors import MednerError
-from ..files import staged
+from ..io.outputs import staged
+from ..util.errors import MednerError
+from ..util.wording import counted
 from . import labels, splitting
 from .docs import write_docbin
 from .loading import Corpus, load
 from .options import Reading
 from .records import Annotated, without_spaces
-from .report import Report, counted
+from .report import Report
 
 SUFFIX = ".spacy"
 

@@ -15,8 +15,8 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 from srsly.msgpack import Packer
 
-from ..annotation import SPANS_KEY, Gold, longest_first
-from ..errors import MednerError
+from ..schema.gold import SPANS_KEY, Gold, longest_first
+from ..util.errors import MednerError
 from .records import Annotated
 
 # A field of a DocBin holds less than 4 GiB, and a token takes 24 bytes.

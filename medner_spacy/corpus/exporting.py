@@ -8,9 +8,10 @@ from typing import Any
 
 import spacy
 
-from ..annotation import all_entities, longest_first
-from ..errors import MednerError
-from ..files import staged
+from ..io.outputs import staged
+from ..schema.gold import all_entities, longest_first
+from ..util.errors import MednerError
+from ..util.wording import counted, quoted
 from . import labels
 from .loading import load
 from .offsets import BEYOND_BMP, Convention, Ruler
@@ -19,7 +20,7 @@ from .readers.column_rows import ESCAPES
 from .readers.span_lists import UNIT_KEY
 from .readers.tags import OUTSIDE, UNKNOWN
 from .records import Annotated
-from .report import Report, counted, quoted
+from .report import Report
 
 # The role of a first, an inner and a last character, and of one alone.
 _ROLES = {

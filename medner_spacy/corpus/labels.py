@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import MednerError
-from ..textfiles import read_text
+from ..io.textfiles import read_text
+from ..util.errors import MednerError
+from ..util.wording import counted, quoted
 from .loading import Corpus
-from .report import counted, quoted
 
 _ITEM_SEPARATOR = re.compile("[,，]")
 AUTO = "auto"

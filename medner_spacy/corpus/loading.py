@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ..errors import MednerError
-from ..textfiles import LONE_SURROGATE
+from ..io.textfiles import LONE_SURROGATE
+from ..util.errors import MednerError
 from . import offsets
 from .copies import find_copies
 from .options import Format, Reading

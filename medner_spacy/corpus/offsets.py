@@ -11,10 +11,11 @@ from enum import Enum
 from itertools import accumulate, product
 from typing import NamedTuple
 
-from ..annotation import Entity
+from ..schema.gold import Entity
+from ..util.wording import quoted
 from .options import OffsetUnit
 from .records import Annotated, Claim, Record, Stretch, without_spaces
-from .report import Finding, Report, quoted
+from .report import Finding, Report
 
 BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 # How far from its stated place the mention of a misplaced span is looked for.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..annotation import Entity
-from ..errors import MednerError
+from ..schema.gold import Entity
+from ..util.errors import MednerError
 from .options import OffsetUnit
 
 Stretch = tuple[int, int]

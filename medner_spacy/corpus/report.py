@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..util.wording import counted
 from .records import Place
 
 
@@ -46,16 +47,6 @@ class Report:
         if self.left_out:
             lines.append(f"Records left out: {len(self.left_out):,}")
         return lines + [f"Wrote {output}" for output in self.written]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def quoted(value: object, width: int = 40) -> str:
-    """A user's value for a message: short, on one line, with control characters escaped."""
-    shown = repr(value)
-    return shown if len(shown) <= width else f"{shown[:width]}…"
 
 
 def first_of(findings: Iterable[Finding], limit: int = 10) -> str:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from ..errors import MednerError
-from ..textfiles import decode
+from ..io.textfiles import decode
+from ..util.errors import MednerError
 
 MAX_BYTES = 2**30
 MAX_MEMBERS = 500_000

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..errors import MednerError
+from ..util.errors import MednerError
+from ..util.wording import counted
 from .records import Annotated, without_spaces
-from .report import counted
 
 PARTS = ("train", "dev", "test")
 

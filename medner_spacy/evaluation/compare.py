@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import MednerError
-from ..files import staged
-from .charts import Bar, bar_chart
+from ..io.outputs import staged
+from ..pages.charts import Bar, bar_chart
+from ..pages.rendering import render
+from ..pages.tables import MISSING, Table, interval, percent
+from ..util.errors import MednerError
 from .figures import History, dev_f_curves
 from .metrics import METRICS_FILE
-from .pages import render
-from .tables import MISSING, Table, interval, percent
 
 PAGE_FILE = "compare.html"
 TABLE_FILE = "compare.md"
@@ -118,4 +118,4 @@ def _page(runs: list[Run], comparison: Comparison) -> str:
         charts.append(dev_f_curves(histories, x="seconds", x_title="Seconds of training"))
         charts.append(bar_chart("Training time (seconds)", times))
     charts.append(bar_chart("Characters a second", speeds))
-    return render("compare.html", comparison=comparison, by_label=by_label, charts=charts)
+    return render(__package__, "compare.html", comparison=comparison, by_label=by_label, charts=charts)

@@ -7,10 +7,12 @@ from typing import Any
 from spacy.language import Language
 from spacy.vocab import Vocab
 
-from ..errors import MednerError
-from ..files import read_docs, staged
-from ..loading import load_pipeline
-from .matching import is_annotated, share
+from ..io.docbins import read_docs
+from ..io.outputs import staged
+from ..pipelines.loading import load_pipeline
+from ..scoring.matching import is_annotated, share
+from ..scoring.mistakes import find_mistakes
+from ..util.errors import MednerError
 from .metrics import (
     METRICS_FILE,
     accuracy_metrics,
@@ -19,7 +21,6 @@ from .metrics import (
     mention_recall,
     mentions_of,
 )
-from .mistakes import find_mistakes
 from .predictions import tag_texts
 from .report import report_page
 

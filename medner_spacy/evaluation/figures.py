@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from .charts import Axis, Cell, Series, heat_map, line_chart
+from ..pages.charts import Axis, Cell, Series, heat_map, line_chart
 
 History = list[dict[str, float]]
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ..annotation import Entity, all_entities
-from .calibration import confidence_metrics
-from .matching import Tally, judged, share, strict_scores, tally_by_label, total
-from .mistakes import KINDS, Mistake
+from ..schema.gold import Entity, all_entities
+from ..scoring.calibration import confidence_metrics
+from ..scoring.matching import Tally, judged, share, strict_scores, tally_by_label, total
+from ..scoring.mistakes import KINDS, Mistake
 from .predictions import TaggedText
 
 METRICS_FILE = "metrics.json"

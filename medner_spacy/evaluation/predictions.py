@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..annotation import SPANS_KEY, Entity, Gold, all_entities, entities_of
-from ..errors import MednerError
+from ..schema.gold import SPANS_KEY, Entity, Gold, all_entities, entities_of
+from ..util.errors import MednerError
 
 _WARM_UP_CHARACTERS = 500
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from ..pages.highlighting import Highlighter, Look
+from ..pages.rendering import render
+from ..pages.tables import label_table
+from ..scoring.matching import judged
+from ..scoring.mistakes import Mistake
 from . import figures
-from .highlighting import Highlighter, Look
-from .matching import judged
-from .mistakes import Mistake
-from .pages import render
 from .predictions import TaggedText
-from .tables import label_table
 
 _WORST_TEXTS = 15
 _EXCERPTS_A_TEXT = 4
@@ -37,7 +37,7 @@ def report_page(
     highlight = Highlighter(
         entity.label for text, _ in worst for entity in (*text.gold.entities, *text.predicted)
     )
-    return render(
+    return render(__package__, 
         "report.html",
         metrics=metrics,
         labels=label_table(metrics),

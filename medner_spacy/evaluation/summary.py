@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .tables import interval, label_table, percent
+from ..pages.tables import interval, label_table, percent
 
 
 def summary(metrics: dict[str, Any]) -> str:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from spacy.vocab import Vocab
 
-from ..annotation import Entity
-from ..errors import MednerError
-from ..files import read_docs, staged
-from ..loading import load_pipeline
-from .highlighting import Highlighter, Look
-from .pages import render
+from ..io.docbins import read_docs
+from ..io.outputs import staged
+from ..pages.highlighting import Highlighter, Look
+from ..pages.rendering import render
+from ..pipelines.loading import load_pipeline
+from ..schema.gold import Entity
+from ..util.errors import MednerError
 from .predictions import TaggedText, tag_texts
 
 _SHOWN_CHARACTERS = 5000
@@ -21,7 +22,7 @@ def visualise(model: str | Path, data: Path, output: Path, *, limit: int = 20) -
     if not texts:
         raise MednerError(f"{data}: no texts to show.")
     highlight = Highlighter(entity.label for text in texts for entity in text.predicted)
-    page = render(
+    page = render(__package__, 
         "predictions.html",
         model=str(model),
         data=str(data),

@@ -9,8 +9,8 @@ from spacy.strings import StringStore, hash_string
 from spacy.tokens import Doc
 from thinc.api import concatenate
 
-from ..columns import PerToken
-from ..folding import fold
+from ..text.columns import PerToken
+from ..text.folding import fold
 from .table import Embed, table_embed
 
 # Rows that the rare characters, and tokens longer than a character, share by hash.

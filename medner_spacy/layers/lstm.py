@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import inlined, kernel
+from ..util.compiling import inlined, kernel
 
 # As many as keep their gates in the first-level cache.
 LANES = 16

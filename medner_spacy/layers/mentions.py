@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..annotation import alternatives
-from ..batching import windows
-from ..folding import fold
+from ..schema.gold import alternatives
+from ..text.folding import fold
+from ..util.batching import windows
 from .terms import index_of, keys_of, matches_in
 
 # One more fold, which holds no text, stands for any new one.

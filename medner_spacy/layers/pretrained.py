@@ -9,7 +9,7 @@ from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..folding import fold
+from ..text.folding import fold
 from .table import Embed, table_embed
 
 # Takes the training texts as lists of tokens. Gives words, commonest first, and their vectors.

@@ -11,7 +11,7 @@ import numpy as np
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..errors import require
+from ..util.errors import require
 
 Encoder: TypeAlias = Model[list[Floats2d], list[Floats2d]]
 _GATES = {"lstm": 4, "gru": 3}

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import MednerError
-from ..files import shipped
+from ..util.errors import MednerError
+from ..util.shipped import shipped
 from .lexicon import Lexicon
 
 

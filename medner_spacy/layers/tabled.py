@@ -9,8 +9,8 @@ from operator import is_
 import numpy as np
 from thinc.api import Model
 
-from ..batching import bounds_of
-from ..compiling import kernel
+from ..util.batching import bounds_of
+from ..util.compiling import kernel
 from . import lexicon_bilstm, lstm
 from .characters import TokenNumbers
 from .recurrent import weight_names

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import inlined, kernel
+from ..util.compiling import inlined, kernel
 from .characters import SPACE_KEY, STOP_KEY
 from .lstm import NO_ROW
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from thinc.api import Ops, get_torch_default_device, torch2xp, xp2torch
 
-from ..batching import padded_groups
+from ..util.batching import padded_groups
 
 PADDED_POSITIONS = 8192
 

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, chain, concatenate, reduce_mean
 from thinc.types import Floats2d
 
-from ..errors import MednerError, require
+from ..util.errors import MednerError, require
 from .characters import build_char_embed
 from .table import Embed
 

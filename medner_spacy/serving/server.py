@@ -9,7 +9,7 @@ from ipaddress import ip_address
 import uvicorn
 from spacy.language import Language
 
-from ..errors import MednerError
+from ..util.errors import MednerError
 from .api import build_app, describe
 from .limits import MOST_CONNECTIONS
 from .worker import Worker

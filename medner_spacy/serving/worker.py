@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from spacy.language import Language
 
-from ..findings import Finding, findings_of
+from ..schema.findings import Finding, findings_of
 
 # Requests that are waiting are tagged together, which is faster, until there is this much text.
 SHARED_CHARACTERS = 50_000

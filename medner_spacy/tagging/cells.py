@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, time
 from typing import Any
 
-from ..findings import Findings
+from ..schema.findings import Findings
 
 _REMEMBERED = 2**14
 _CONFIDENCE = Findings._fields.index("confidences")

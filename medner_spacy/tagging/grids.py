@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
-from ..textfiles import BOM
+from ..io.textfiles import BOM
 from .cells import as_text
 from .tables import SAMPLE_RECORDS, Bad, NoText, Numbered
 from .text_column import could_be_name, is_usual_name, key_of, matching

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from ..findings import Finding
+from ..schema.findings import Finding
 from .grids import unique
 
 RECORD, SOURCE, ENTITIES = "record", "source_file", "entities"

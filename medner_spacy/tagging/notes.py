@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ..corpus.readers.objects import Entry
 from ..corpus.records import Place
-from ..corpus.report import counted
-from ..errors import MednerError
+from ..util.errors import MednerError
+from ..util.wording import counted
 from .cells import as_text
 from .layout import RECORD, SOURCE, carried_names, is_entity_rows, is_tagged_texts
 from .sources import Reading, Source, Warn, open_tables

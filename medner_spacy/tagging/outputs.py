@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import MednerError
-from ..files import staged
+from ..io.outputs import staged
+from ..util.errors import MednerError
 from .sources import Source
 
 

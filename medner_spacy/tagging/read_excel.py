@@ -13,8 +13,8 @@ from zipfile import BadZipFile
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from ..errors import MednerError
-from ..textfiles import LONE_SURROGATE
+from ..io.textfiles import LONE_SURROGATE
+from ..util.errors import MednerError
 from .grids import Row, records_under, split_header
 from .tables import NoText, Table
 from .text_column import key_of

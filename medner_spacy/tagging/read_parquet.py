@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from ..errors import MednerError, require
+from ..util.errors import MednerError, require
 from .grids import unique
 from .tables import Fields, Table
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, TextIO
 
 from ..corpus.readers.objects import is_json, json_values
-from ..errors import MednerError
-from ..textfiles import (
+from ..io.textfiles import (
     BOM,
     DAMAGE,
     LONE_SURROGATE,
@@ -20,6 +19,7 @@ from ..textfiles import (
     stream_rows,
     undecodable,
 )
+from ..util.errors import MednerError
 from .cells import to_json
 from .grids import Row, records_under, split_header
 from .tables import Bad, Fields, Numbered, Table

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
 
-from ..findings import Findings, finding_columns
+from ..schema.findings import Findings, finding_columns
 from .notes import Note, Notes
 
 

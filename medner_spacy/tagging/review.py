@@ -10,7 +10,7 @@ from spacy.language import Language
 from ..corpus.exporting import TOOL_BY_SUFFIX, write_texts
 from ..corpus.options import ExportFormat
 from ..corpus.records import Annotated, without_spaces
-from ..errors import MednerError
+from ..util.errors import MednerError
 from .notes import Notes
 from .outputs import Output
 from .results import tag_notes

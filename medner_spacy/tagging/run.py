@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..loading import load_pipeline
+from ..pipelines.loading import load_pipeline
 from .notes import Notes, Survey
 from .outputs import Output
 from .results import Result, tag_notes

@@ -12,8 +12,8 @@ from typing import BinaryIO, NamedTuple
 from ..corpus.readers import is_paperwork
 from ..corpus.readers.objects import is_json
 from ..corpus.sources import paths_under, printable
-from ..errors import MednerError
-from ..textfiles import check_encoding, head_of, open_text
+from ..io.textfiles import check_encoding, head_of, open_text
+from ..util.errors import MednerError
 from . import read_text
 from .read_parquet import parquet_table
 from .tables import NoText, Table

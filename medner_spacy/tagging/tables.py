@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ..errors import MednerError
+from ..util.errors import MednerError
 
 Fields = dict[str, Any]
 SAMPLE_RECORDS = 50

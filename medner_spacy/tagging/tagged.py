@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from spacy.vocab import Vocab
 
-from ..columns import text_of
-from ..errors import MednerError
-from ..files import read_docs
-from ..findings import Finding, Findings, finding_columns
+from ..io.docbins import read_docs
+from ..schema.findings import Finding, Findings, finding_columns
+from ..text.columns import text_of
+from ..util.errors import MednerError
 from .cells import as_text, without_guard
 from .layout import ENTITIES, RECORD, SOURCE, is_entity_rows, is_tagged_texts
 from .sources import Reading, Source, Warn, open_tables

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..corpus.report import quoted
-from ..folding import fold
-from ..textfiles import BOM
+from ..io.textfiles import BOM
+from ..text.folding import fold
+from ..util.wording import quoted
 from .tables import NoText, Table
 
 # These settle the matter. The likely ones only make a column a candidate.

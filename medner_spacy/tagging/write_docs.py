@@ -6,13 +6,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..annotation import Entity
-from ..assertion.values import ASSERTIONS
 from ..corpus.docs import stream_docbin
 from ..corpus.records import Annotated, Place
-from ..evaluation.highlighting import Highlighter, Look
-from ..evaluation.pages import templates_of
-from ..findings import Findings
+from ..pages.highlighting import Highlighter, Look
+from ..pages.rendering import templates_of
+from ..schema.assertions import ASSERTIONS
+from ..schema.findings import Findings
+from ..schema.gold import Entity
 from .cells import as_text
 from .layout import RECORD
 from .notes import Survey, patient_of

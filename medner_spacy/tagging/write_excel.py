@@ -15,7 +15,7 @@ from openpyxl import Workbook
 from openpyxl.cell import Cell
 from openpyxl.utils.datetime import to_excel
 
-from ..findings import Finding
+from ..schema.findings import Finding
 from .cells import RowFormat, as_text
 from .notes import Survey
 from .results import Result

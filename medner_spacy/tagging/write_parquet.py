@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import require
-from ..findings import Finding, Findings
+from ..schema.findings import Finding, Findings
+from ..util.errors import require
 from .cells import as_text
 from .notes import Survey
 from .results import Result

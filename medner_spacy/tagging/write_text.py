@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
-from ..findings import Finding
-from ..textfiles import BOM
+from ..io.textfiles import BOM
+from ..schema.findings import Finding
 from .cells import RowFormat, csv_cell, to_json
 from .layout import ENTITIES
 from .notes import Survey

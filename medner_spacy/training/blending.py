@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from spacy.language import Language
 
-from ..annotation import entities_of
-from ..evaluation.matching import strict_scores
-from ..factories import crf_pipes
+from ..pipelines.loading import crf_pipes
+from ..schema.gold import entities_of
+from ..scoring.matching import strict_scores
 from .corpus_files import GoldText
 
 SHARES = (0.25, 0.5, 0.75, 1.0)

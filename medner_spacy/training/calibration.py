@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 from spacy.language import Language
 
-from ..annotation import Entity, Gold
-from ..component.decoding import Found
-from ..component.pipe import CRFEntityRecognizer
-from ..evaluation.matching import judged
+from ..pipes.ner_crf.decoding import Found
+from ..pipes.ner_crf.pipe import CRFEntityRecognizer
+from ..schema.gold import Entity, Gold
+from ..scoring.matching import judged
 
 TEMPERATURES = np.geomspace(0.5, 4.0, 301).round(3).tolist()
 # Holds the temperature where it was when there are only a few entities to judge by.

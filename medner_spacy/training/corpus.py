@@ -11,8 +11,8 @@ import numpy as np
 from spacy.language import Language
 from spacy.training import Example
 
-from ..annotation import Entity, Gold
-from ..errors import MednerError
+from ..schema.gold import Entity, Gold
+from ..util.errors import MednerError
 from .corpus_files import GoldText, labels_in, marking_only, read_texts
 from .rehearsal import with_base_entities
 

@@ -9,11 +9,12 @@ import numpy as np
 import srsly
 from spacy.vocab import Vocab
 
-from ..annotation import Entity, Gold, labels_of
-from ..columns import text_of
 from ..corpus.docs import write_docbin
 from ..corpus.records import Annotated, Place
-from ..files import read_docs, shipped
+from ..io.docbins import read_docs
+from ..schema.gold import Entity, Gold, labels_of
+from ..text.columns import text_of
+from ..util.shipped import shipped
 
 GoldText: TypeAlias = tuple[str, Gold]
 

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from ..errors import MednerError, require
+from ..util.errors import MednerError, require
 
 _NO_CUPY = (
     "a CUDA GPU is present, but spaCy needs CuPy to use it. Install the build for your CUDA "

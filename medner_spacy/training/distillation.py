@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import MednerError
-from ..files import staged
-from ..folding import fold
+from spacy.language import Language
+
+from ..io.outputs import staged
 from ..tagging.notes import Notes
 from ..tagging.sources import Reading, found_sources
+from ..text.folding import fold
+from ..util.errors import MednerError
 from .corpus_files import GoldText, labels_in, read_texts, repeated, write_texts
 from .run import train_model
 from .teaching import completed, labels_known, load_teacher, unannotated
@@ -35,7 +37,7 @@ def distil(
 ) -> Path:
     """With no `teachers`, it first trains `ensemble` of them. `options` are as for training."""
     gold, dev = read_texts(train_path), read_texts(dev_path)
-    texts = [unannotated(text) for text in without_copies(raw, dev)]
+    texts = without_copies(raw, dev)
     if not texts:
         raise MednerError("There is no raw text left once copies of the dev texts are set aside.")
     with staged(output) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
@@ -50,11 +52,23 @@ def distil(
         labels = labels_in(gold).intersection(*map(labels_known, pipelines))
         if not labels:
             raise MednerError(f"{train_path} and the teachers have no label in common.")
-        print(f"Tagging {sum(len(text) for text, _ in texts):,} characters", flush=True)
-        mixed = repeated(list(completed(pipelines, gold, labels)), texts, GOLD_SHARE)
-        write_texts([*mixed, *completed(pipelines, texts, labels)], Path(folder, "train.spacy"))
+        mixed = with_gold(taught(pipelines, texts, labels), list(completed(pipelines, gold, labels)))
+        write_texts(mixed, Path(folder, "train.spacy"))
         best = train_model(Path(folder, "train.spacy"), dev_path, scratch, **options)
     return output / best.name
+
+
+def taught(teachers: Sequence[Language], raw: list[str], labels: frozenset[str]) -> list[GoldText]:
+    print(f"Tagging {sum(map(len, raw)):,} characters", flush=True)
+    # Texts of one length waste nothing on a transformer's padding.
+    order = sorted(range(len(raw)), key=lambda index: len(raw[index]))
+    tagged = completed(teachers, [unannotated(raw[index]) for index in order], labels)
+    by_index = dict(zip(order, tagged, strict=True))
+    return [by_index[index] for index in range(len(raw))]
+
+
+def with_gold(taught_texts: list[GoldText], gold: list[GoldText]) -> list[GoldText]:
+    return [*repeated(gold, taught_texts, GOLD_SHARE), *taught_texts]
 
 
 def read_raw(inputs: Sequence[Path], reading: Reading) -> list[str]:

@@ -10,7 +10,7 @@ import srsly
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..factories import crf_pipes
+from ..pipelines.loading import crf_pipes
 
 _HEADER = "epoch    step  seconds  train loss  dev loss  dev P   dev R   dev F1"
 _ROW = (

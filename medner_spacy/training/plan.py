@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry, resolve_dot_names
 
-from ..factories import crf_pipes
+from ..pipelines.loading import crf_pipes
 
 AUTOMATIC = -1
 # A fresh model first learns to find nothing, and so scores below its untrained guesses.

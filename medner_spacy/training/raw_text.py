@@ -6,11 +6,12 @@ from sys import intern
 
 from spacy.vocab import Vocab
 
-from ..errors import MednerError
-from ..files import read_docs, staged
-from ..folding import fold
-from ..textfiles import read_text
-from ..tokenizer import jieba_words
+from ..io.docbins import read_docs
+from ..io.outputs import staged
+from ..io.textfiles import read_text
+from ..text.folding import fold
+from ..text.tokenizers import jieba_words
+from ..util.errors import MednerError
 from .vectors import is_binary, train_word2vec
 
 

@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
-from ..errors import MednerError
-from ..factories import DEFAULT_MODEL, crf_pipes
-from ..files import shipped
-from ..loading import load_pipeline
+from ..pipelines.loading import crf_pipes, load_pipeline
+from ..pipes.ner_crf.factory import DEFAULT_MODEL
+from ..util.errors import MednerError
+from ..util.shipped import shipped
 
 DEFAULT_CONFIG = "bilstm_crf"
 # In the meta of a general-purpose model, whose labels a corpus with names of its own replaces.

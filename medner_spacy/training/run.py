@@ -11,11 +11,10 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, train
 from spacy.util import load_config, registry, resolve_dot_names
 
-from ..errors import MednerError
-from ..factories import crf_pipes
-from ..files import staged
-from ..loading import load_pipeline
-from ..privacy import without_seen_words
+from ..io.outputs import staged
+from ..pipelines.loading import crf_pipes, load_pipeline
+from ..pipelines.privacy import without_seen_words
+from ..util.errors import MednerError
 from .blending import blend
 from .calibration import calibrate
 from .corpus_files import GoldText, labels_in, marking_only, read_texts, write_texts

@@ -9,10 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from ..annotation import Entity, Gold, all_entities, entities_of
-from ..confidence import confidences_of
-from ..factories import crf_pipes
-from ..loading import load_pipeline
+from ..pipelines.loading import crf_pipes, load_pipeline
+from ..schema.confidence import confidences_of
+from ..schema.gold import Entity, Gold, all_entities, entities_of
 from .corpus_files import GoldText
 
 # By the teachers' mean confidence, an entity is taught above one, and left open above the other.

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import MednerError, require
 from ..layers.pretrained import VectorSource
+from ..util.errors import MednerError, require
 
 # Small corpora are read more often, up to about this many tokens in all.
 TOKEN_BUDGET = 3_000_000

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 import spacy
 
-from medner_spacy.assertion.values import ASSERTIONS
-from medner_spacy.errors import MednerError
+from medner_spacy.schema.assertions import ASSERTIONS
+from medner_spacy.util.errors import MednerError
 from tests.assertion.marked import marked_doc, pipeline
 
 MANUAL = Path(__file__).parents[2] / "docs" / "assertion.md"

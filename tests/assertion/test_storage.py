@@ -3,7 +3,7 @@ import pickle
 import pytest
 from spacy.tokens import Doc, DocBin, Span
 
-from medner_spacy.assertion.values import assertions_of
+from medner_spacy.schema.assertions import assertions_of
 from tests.support import blank
 
 TEXT = "咳嗽三天，否认发热。"

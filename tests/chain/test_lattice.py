@@ -7,7 +7,7 @@ import torch
 from torchcrf import CRF
 
 from medner_spacy.chain.lattice import Lattice
-from medner_spacy.scheme import TagScheme
+from medner_spacy.chain.scheme import TagScheme
 
 # 400 is past what rescaled probabilities can hold, so it takes the log-space kernels.
 SPREADS = [1.0, 30.0, 400.0]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from spacy.tokens import Doc, DocBin, Span
 
-from medner_spacy.annotation import Entity, Gold
+from medner_spacy.schema.gold import Entity, Gold
 from medner_spacy.training.calibration import calibrate
 from tests.support import all_zero, found, scripted
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from openpyxl import Workbook
 
-from medner_spacy.dictionary.files import read_entries
-from medner_spacy.dictionary.matching import Action, Entry
-from medner_spacy.errors import MednerError
+from medner_spacy.pipes.ner_crf.dictionary import Action, Entry
+from medner_spacy.pipes.ner_crf.dictionary_files import read_entries
+from medner_spacy.util.errors import MednerError
 from tests.support import mentions, scripted
 
 LABELS = ["DRUG", "HERB"]

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from thinc.api import Adam, fix_random_seed
 
-from medner_spacy.component.encoding import potentials_of
-from medner_spacy.factories import DEFAULT_MODEL
+from medner_spacy.pipes.ner_crf.encoding import potentials_of
+from medner_spacy.pipes.ner_crf.factory import DEFAULT_MODEL
 from medner_spacy.training.corpus_files import sample_texts
 from tests.support import NOTES, example, found, overfit, parse, tiny_pipeline
 

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Adam
 
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.support import NOTES, example, found, gold_doc, mentions, overfit, parse, tiny_pipeline
 
 

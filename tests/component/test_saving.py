@@ -6,7 +6,7 @@ import pytest
 import spacy
 import srsly
 
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.support import blank, found
 
 TEXT = "予半夏泻心汤后失眠减轻"

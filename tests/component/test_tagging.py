@@ -6,10 +6,10 @@ import pytest
 import spacy
 from spacy.tokens import Span
 
-from medner_spacy.annotation import all_entities
-from medner_spacy.batching import MARGIN, WINDOW, windows
-from medner_spacy.component.encoding import BATCH_TOKENS
-from medner_spacy.errors import MednerError
+from medner_spacy.pipes.ner_crf.encoding import BATCH_TOKENS
+from medner_spacy.schema.gold import all_entities
+from medner_spacy.util.batching import MARGIN, WINDOW, windows
+from medner_spacy.util.errors import MednerError
 from tests.support import (
     NOTES,
     TINY_TOK2VEC,

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from medner_spacy.cli.corpus import app
 from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.options import Format
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.corpus.writers import contents, save, spans_in
 
 CASES = sorted(Path(__file__).with_name("cases").iterdir())

@@ -8,7 +8,7 @@ from medner_spacy.cli.corpus import app
 from medner_spacy.corpus.exporting import export
 from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.options import ExportFormat
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import contents, jsonl, random_corpus, save, written
 

@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.corpus.writers import contents, converted, random_corpus, save, table
 
 HEADACHE = [("头痛, 好", [(0, 2, "S")])]

@@ -4,12 +4,12 @@ import pytest
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from medner_spacy.annotation import marked_labels
 from medner_spacy.corpus.conversion import convert
 from medner_spacy.corpus.docs import patient_of, to_doc, write_docbin
 from medner_spacy.corpus.records import Annotated, Place
 from medner_spacy.corpus.splitting import PARTS, split
-from medner_spacy.errors import MednerError
+from medner_spacy.schema.gold import marked_labels
+from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import converted, docs_in, random_corpus, save, spans_in, written
 

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from medner_spacy.corpus.options import OffsetUnit, Reading
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import Counting, contents, converted, jsonl, random_corpus, save, written
 

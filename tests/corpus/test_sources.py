@@ -9,8 +9,8 @@ import pytest
 
 from medner_spacy.corpus import sources
 from medner_spacy.corpus.loading import load
-from medner_spacy.errors import MednerError
-from medner_spacy.textfiles import csv_rows, read_text
+from medner_spacy.io.textfiles import csv_rows, read_text
+from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import contents, converted, random_corpus, regions, save, table, written
 

@@ -6,8 +6,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from medner_spacy.annotation import Gold, declare_marked_labels
-from medner_spacy.errors import MednerError
+from medner_spacy.schema.gold import Gold, declare_marked_labels
+from medner_spacy.util.errors import MednerError
 from tests.corpus.writers import contents, converted, jsonl, regions, save, table
 
 

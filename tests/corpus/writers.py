@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from spacy.vocab import Vocab
 
-from medner_spacy.annotation import SPANS_KEY, Entity, entities_of
 from medner_spacy.corpus.conversion import convert
 from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.options import Reading
-from medner_spacy.files import read_docs
+from medner_spacy.io.docbins import read_docs
+from medner_spacy.schema.gold import SPANS_KEY, Entity, entities_of
 
 LABELS = ["症状", "DRUG", "lab_test"]
 ODD_PIECES = ["😷", "𧿹", "䗪", " ", "  ", "\t", "\u3000", "\u2028", "ＣＴ", "O", "B", "1", "#"]

@@ -5,9 +5,9 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from medner_spacy.annotation import SPANS_KEY, Entity, Gold, declare_marked_labels, longest_first
-from medner_spacy.confidence import write_confidence
 from medner_spacy.evaluation.predictions import TaggedText
+from medner_spacy.schema.confidence import write_confidence
+from medner_spacy.schema.gold import SPANS_KEY, Entity, Gold, declare_marked_labels, longest_first
 
 TRAINING = {
     "seconds": 30.0,

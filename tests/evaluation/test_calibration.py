@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from medner_spacy.evaluation.calibration import confidence_metrics
+from medner_spacy.scoring.calibration import confidence_metrics
 
 
 def test_hand_computed_case():

@@ -1,8 +1,8 @@
 import pytest
 
-from medner_spacy.evaluation.charts import Axis
 from medner_spacy.evaluation.figures import loss_curves
-from medner_spacy.evaluation.tables import Table
+from medner_spacy.pages.charts import Axis
+from medner_spacy.pages.tables import Table
 
 
 @pytest.mark.parametrize("make", [Axis.covering, Axis.logarithmic])

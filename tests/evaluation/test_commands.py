@@ -7,8 +7,8 @@ from spacy.vocab import Vocab
 from typer.testing import CliRunner
 
 from medner_spacy.cli import app
-from medner_spacy.errors import MednerError
 from medner_spacy.evaluation.evaluate import evaluate
+from medner_spacy.util.errors import MednerError
 from tests.evaluation.samples import TRAINING, gold_doc, save_docs, save_ruler
 
 

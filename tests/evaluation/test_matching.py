@@ -6,8 +6,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from medner_spacy.annotation import Gold, longest_first
-from medner_spacy.evaluation.matching import judged, strict_scores
+from medner_spacy.schema.gold import Gold, longest_first
+from medner_spacy.scoring.matching import judged, strict_scores
 from tests.evaluation.samples import entities, gold_doc
 
 

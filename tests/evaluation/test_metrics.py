@@ -3,7 +3,7 @@ import math
 import pytest
 
 from medner_spacy.evaluation.metrics import accuracy_metrics, mention_recall, mentions_of
-from medner_spacy.evaluation.mistakes import find_mistakes
+from medner_spacy.scoring.mistakes import find_mistakes
 from tests.evaluation.samples import gold_doc, tagged
 
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from medner_spacy.annotation import Entity, Gold
-from medner_spacy.evaluation.mistakes import find_mistakes, pair_overlapping
+from medner_spacy.schema.gold import Entity, Gold
+from medner_spacy.scoring.mistakes import find_mistakes, pair_overlapping
 from tests.evaluation.samples import entities, gold_doc
 
 

@@ -1,10 +1,10 @@
 import re
 
-from medner_spacy.annotation import Entity
 from medner_spacy.evaluation.compare import compare
 from medner_spacy.evaluation.evaluate import evaluate
-from medner_spacy.evaluation.highlighting import Highlighter, Look
 from medner_spacy.evaluation.visualise import visualise
+from medner_spacy.pages.highlighting import Highlighter, Look
+from medner_spacy.schema.gold import Entity
 from tests.evaluation.browser import opened
 from tests.evaluation.samples import TRAINING, gold_doc, save_docs, save_ruler, with_stand_in_crf
 

@@ -3,11 +3,11 @@ import pytest
 from spacy.lookups import load_lookups
 from spacy.tokens import Doc
 
-from medner_spacy.errors import MednerError
 from medner_spacy.layers.characters import build_char_embed, build_ngram_embed
 from medner_spacy.layers.pretrained import build_pretrained_embed
 from medner_spacy.training.raw_text import write_vectors
 from medner_spacy.training.vectors import make_vector_source, read_word2vec
+from medner_spacy.util.errors import MednerError
 from tests.support import blank
 
 nlp = blank()

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from spacy.vocab import Vocab
 
-from medner_spacy.files import shipped
 from medner_spacy.layers.characters import token_numbers
 from medner_spacy.layers.lexicon import Lexicon, build_lexicon_embed, set_lexicon
 from medner_spacy.layers.mentions import Mentions
 from medner_spacy.layers.starter import Starter
 from medner_spacy.layers.terms import LONGEST_TERM, ROLES, index_of, keys_of, matches_in
-from medner_spacy.tokenizer import CharTokenizer
+from medner_spacy.text.tokenizers import CharTokenizer
+from medner_spacy.util.shipped import shipped
 from tests.support import parse
 
 tokenize = CharTokenizer(Vocab())

@@ -3,7 +3,7 @@ import pytest
 import spacy
 from thinc.api import Adam
 
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.support import blank, example, found, overfit, tiny_pipeline
 
 

@@ -4,7 +4,7 @@ from itertools import repeat
 
 import pytest
 
-from medner_spacy.findings import Finding, findings_of
+from medner_spacy.schema.findings import Finding, findings_of
 from medner_spacy.serving.limits import MOST_BYTES, MOST_CHARACTERS, MOST_TEXTS
 from medner_spacy.serving.schema import Result
 from tests.serving.client import JSON, ask, connect, exchange, serving

@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from medner_spacy.cli import app
-from medner_spacy.errors import MednerError
 from medner_spacy.serving import server
+from medner_spacy.util.errors import MednerError
 from tests.serving.client import JSON, ask, serving
 from tests.support import blank
 
@@ -88,6 +88,6 @@ def test_beyond_loopback_there_is_a_warning_and_any_name_is_answered(monkeypatch
     monkeypatch.setattr(server, "is_loopback", lambda listener: False)
     with serving(blank()) as url:
         assert ask(url, "/tag", {"text": ""}, JSON | {"Host": "ward.invalid"})[0] == 200
-    monkeypatch.setattr("medner_spacy.loading.load_pipeline", lambda name: blank())
+    monkeypatch.setattr("medner_spacy.pipelines.loading.load_pipeline", lambda name: blank())
     monkeypatch.setattr("uvicorn.Server.run", Mock())
     assert "no password" in CliRunner().invoke(app, ["serve", "--port", "0"]).stderr

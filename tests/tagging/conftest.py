@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from medner_spacy.cli import app
-from medner_spacy.errors import MednerError
+from medner_spacy.util.errors import MednerError
 from tests.tagging.notes import pipeline, read
 
 

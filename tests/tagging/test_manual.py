@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from medner_spacy.loading import load_pipeline
+from medner_spacy.pipelines.loading import load_pipeline
 from tests.support import example, overfit, tiny_pipeline
 from tests.tagging.notes import cells, read
 

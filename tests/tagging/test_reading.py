@@ -123,7 +123,7 @@ def test_reading_resumes_after_a_broken_row(medner, encoding):
 
 
 def test_an_unclosed_quote_does_not_swallow_a_large_file(medner, monkeypatch):
-    monkeypatch.setattr("medner_spacy.textfiles.MAX_ROW_CHARACTERS", 40)
+    monkeypatch.setattr("medner_spacy.io.textfiles.MAX_ROW_CHARACTERS", 40)
     Path("a.csv").write_text('id,text\n1,"发热\n' + "2,咳嗽\n" * 30 + '3,头痛"\n', "utf-8")
     assert len(medner.rows("a.csv", code=3)) == 31
     Path("a.jsonl").write_text("{}" * 40)

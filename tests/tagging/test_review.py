@@ -5,7 +5,7 @@ import pytest
 from spacy.vocab import Vocab
 
 from medner_spacy.corpus.docs import patient_of
-from medner_spacy.files import read_docs
+from medner_spacy.io.docbins import read_docs
 from tests.corpus.writers import spans_in
 from tests.tagging.notes import confidence, read, save
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from medner_spacy.findings import Findings
-from medner_spacy.tagging.counting import Tally
+from medner_spacy.analysis.counting import Tally
+from medner_spacy.schema.findings import Findings
 from medner_spacy.tagging.tagged import Tagged
 from tests.evaluation.browser import opened
 from tests.tagging.notes import HEADER, NOTES, cells, read, save
@@ -82,7 +82,7 @@ def test_a_pipeline_without_assertions_or_without_entities(medner, notes):
 
 
 def test_counts_agree_with_counting_one_by_one(monkeypatch):
-    monkeypatch.setattr("medner_spacy.tagging.counting._BLOCK_RECORDS", 7)
+    monkeypatch.setattr("medner_spacy.analysis.counting._BLOCK_RECORDS", 7)
     rng = random.Random(0)
     terms = [(label, text) for label in "AB" for text in "甲乙丙丁"]
     rows = [

@@ -13,7 +13,7 @@ from pyarrow import parquet
 from spacy.tokens import DocBin, Span
 from spacy.vocab import Vocab
 
-from medner_spacy.findings import Finding, findings_of
+from medner_spacy.schema.findings import Finding, findings_of
 from medner_spacy.tagging.cells import without_guard
 from tests.corpus.writers import spans_in
 from tests.evaluation.browser import opened

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import spacy
 
-from medner_spacy.annotation import Entity, Gold
+from medner_spacy.schema.gold import Entity, Gold
 from medner_spacy.training.corpus_files import read_texts, write_texts
 from medner_spacy.training.distillation import without_copies
 from medner_spacy.training.teaching import completed, unannotated

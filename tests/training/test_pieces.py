@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from medner_spacy.annotation import Entity, Gold, longest_first
+from medner_spacy.schema.gold import Entity, Gold, longest_first
 from medner_spacy.training.corpus import pieces
 
 

@@ -5,10 +5,10 @@ from spacy.training.initialize import init_nlp
 from spacy.util import load_config
 from thinc import compat
 
-from medner_spacy.errors import MednerError
 from medner_spacy.training.device import Device, activate
 from medner_spacy.training.plan import make_plateau_watch, warmup_then_decay
 from medner_spacy.training.recipes import config_path
+from medner_spacy.util.errors import MednerError
 from tests.support import tiny_pipeline
 
 PLAN = "initialize.after_init"

@@ -8,8 +8,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from thinc.api import require_cpu
 
-from medner_spacy.files import shipped
 from medner_spacy.training.recipes import config_path
+from medner_spacy.util.shipped import shipped
 from tests.support import NOTES, found, mentions, parse
 
 CONFIGS = sorted(path.stem for path in shipped("configs").glob("*.cfg"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import MednerError
+from ...util.errors import MednerError
 from ..options import Format
 from ..records import LeftOut, Place, Record
 from ..report import Finding

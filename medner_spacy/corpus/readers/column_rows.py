@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...textfiles import BOM
+from ...io.textfiles import BOM
+from ...util.wording import quoted
 from ..records import Place
-from ..report import quoted
 from .lines import lines_of
 from .tags import UNKNOWN, is_tag
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ...util.wording import quoted
 from ..options import OffsetUnit
 from ..records import Claim, Place, Record, Stretch
-from ..report import quoted
 from .column_rows import Layout, Row, blocks, find_layout
 from .lines import lines_of
 from .tags import UNKNOWN, Tag, parse_tags

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from ...annotation import SPANS_KEY, Gold
+from ...schema.gold import SPANS_KEY, Gold
 from ..docs import patient_of
 from ..options import OffsetUnit
 from ..records import Claim, Place, Record

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...textfiles import BOM, csv_rows
+from ...io.textfiles import BOM, csv_rows
+from ...util.wording import quoted
 from ..records import Place
-from ..report import quoted
 
 TEXT_KEYS = ("text", "originaltext", "data", "content", "sentence", "文本")
 SPAN_LIST_KEYS = ("entities", "mention_data", "spans", "label", "labels", "annotations", "ents")

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from ...util.wording import quoted
 from ..options import Format
 from ..records import Claim, Place, Record
-from ..report import quoted
 from ..sources import SourceFile
 from .lines import lines_of, unquoted
 

@@ -6,9 +6,9 @@ These differ only in the names of their keys and in their offset conventions.
 from collections.abc import Iterator
 from typing import Any
 
+from ...util.wording import quoted
 from ..options import Format, OffsetUnit
 from ..records import Claim, LeftOut, Place, Record
-from ..report import quoted
 from .objects import SPAN_LIST_KEYS, Entry, first
 
 UNIT_KEY = "offset_unit"

@@ -1,0 +1,194 @@
+"""Counting mentions, the records that have them, and the records that have two at once."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import count, islice, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ..schema.assertions import ASSERTIONS
+from ..tagging.cells import as_text
+from ..tagging.tagged import Tagged
+from ..tagging.text_column import listed, matching
+from ..text.folding import fold
+from ..util.errors import MednerError
+
+MAX_GROUPS = 50
+# Pairs are sought among this many of the commonest mentions.
+PAIRED_MENTIONS = 300
+# Nearly every note has these, so their pairs would crowd out the telling ones.
+UNPAIRED_LABELS = ("AGE", "DOSE", "GENDER", "NAME")
+STATES = (*ASSERTIONS, None)
+_BLOCK_RECORDS = 8192
+
+
+class Count(NamedTuple):
+    """For a label, `text` is empty. `states` has the mentions for each of `STATES`."""
+
+    label: str
+    text: str
+    mentions: int
+    records: int
+    states: list[int]
+
+
+class Pair(NamedTuple):
+    first: Count
+    second: Count
+    records: int
+
+
+class Summary(NamedTuple):
+    """Mentions and records are those that count. Each list has the commonest first."""
+
+    records: int
+    records_with_mentions: int
+    labels: list[Count]
+    mentions: list[Count]
+    label_pairs: np.ndarray
+    pairs: list[Pair]
+
+
+def _numbering() -> defaultdict[Hashable, int]:
+    return defaultdict(count().__next__)
+
+
+class Tally:
+    """Every mention as three numbers, so that a record's rows may come in any order."""
+
+    def __init__(self, records: Iterable[Tagged], by: str | None) -> None:
+        spellings, groups = _numbering(), _numbering()
+        known: dict[int, int] = {}
+        state_of = {state: code for code, state in enumerate(STATES)}
+        owners, spelt, states, group_of = array("i"), array("i"), array("b"), array("b")
+        for key, fields, _, findings in records:
+            owner = len(group_of) if key is None else known.setdefault(hash(key), len(group_of))
+            if owner == len(group_of):
+                group_of.append(groups[_group(fields, by)])
+                if len(groups) > MAX_GROUPS:
+                    raise MednerError(
+                        f"--by {by}: past the limit of {MAX_GROUPS} different values."
+                    )
+            owners.extend(repeat(owner, len(findings.texts)))
+            spelt.extend(
+                map(spellings.__getitem__, zip(findings.labels, findings.texts, strict=True))
+            )
+            try:
+                states.extend(map(state_of.__getitem__, findings.assertions))
+            except KeyError as error:
+                raise MednerError(
+                    f"Unknown assertion {error}. The known ones are {', '.join(ASSERTIONS)}."
+                ) from None
+        self.groups = {str(name): number for name, number in groups.items()}
+        self._group_of, self._owners, self._states = map(np.asarray, (group_of, owners, states))
+        self._merge_spellings(list(spellings), np.asarray(spelt))
+
+    def _merge_spellings(self, spellings: list, spelt: np.ndarray) -> None:
+        """CT, ct and ＣＴ are one term, shown as it is most often spelt."""
+        terms, labels = _numbering(), _numbering()
+        term_of = np.zeros(len(spellings), np.int32)
+        self._term_names: list[tuple[str, str]] = []
+        for index in np.argsort(-np.bincount(spelt), kind="stable").tolist():
+            label, text = spellings[index]
+            term_of[index] = terms[label, fold(text)]
+            if len(terms) > len(self._term_names):
+                self._term_names.append((label, text))
+        self._terms = term_of[spelt]
+        self._label_of = np.array([labels[label] for label, _ in self._term_names], np.int32)
+        self.labels = [str(label) for label in labels]
+
+    def summary(
+        self, counted: Collection[str], labels: Collection[str], top: int, group: str | None = None
+    ) -> Summary:
+        """A mention that was not assessed counts too. No `labels` means all."""
+        wanted = np.array([not labels or label in labels for label in self.labels], bool)
+        members = (
+            np.ones(len(self._group_of), bool)
+            if group is None
+            else self._group_of == self.groups[group]
+        )
+        chosen = members[self._owners] & wanted[self._label_of][self._terms]
+        owners, terms, states = self._owners[chosen], self._terms[chosen], self._states[chosen]
+        counts = np.array([state is None or state in counted for state in STATES])
+        by_term = _Incidence(self._term_names, owners, terms, states, counts)
+        label_names = [(label, "") for label in self.labels]
+        by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
+
+        ranks = (
+            r for r, x in enumerate(by_term.ranked) if labels or x.label not in UNPAIRED_LABELS
+        )
+        paired = list(islice(ranks, PAIRED_MENTIONS))
+        together = np.triu(by_term.together(paired), 1)
+        best = np.argsort(-together, axis=None, kind="stable")[:top]
+        pairs = [
+            Pair(by_term.ranked[paired[i]], by_term.ranked[paired[j]], int(together[i, j]))
+            for i, j in zip(*np.divmod(best, len(together)), strict=True)
+            if together[i, j]
+        ]
+        label_pairs = by_label.together(range(len(by_label.ranked)))
+        return Summary(
+            int(members.sum()),
+            by_label.records,
+            by_label.ranked,
+            by_term.ranked,
+            label_pairs,
+            pairs,
+        )
+
+
+def _group(fields: dict[str, object], by: str | None) -> str:
+    if by is None:
+        return ""
+    if by not in fields:
+        # `medner tag` renames a column that clashes with one of its own.
+        if not (names := matching(fields, by) or matching(fields, f"input_{by}")):
+            raise MednerError(f"--by {by}: no such column. There are {listed(fields)}.")
+        by = names[0]
+    return as_text(fields[by]).strip() or "(empty)"
+
+
+class _Incidence:
+    """Which records have which items, be they terms or labels."""
+
+    def __init__(
+        self,
+        names: list[tuple[str, str]],
+        owners: np.ndarray,
+        items: np.ndarray,
+        states: np.ndarray,
+        counts: np.ndarray,
+    ) -> None:
+        size, width = len(names), len(STATES)
+        by_state = np.bincount(items * width + states, minlength=size * width).reshape(size, width)
+        mentions = by_state @ counts
+        keys = np.sort((owners * np.int64(size) + items)[counts[states]])
+        owners, items = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
+        records = np.bincount(items, minlength=size)
+        order = np.lexsort((-mentions, -records))
+        present = order[by_state[order].any(axis=1)]
+        self.ranked = [
+            Count(names[i][0], names[i][1], int(mentions[i]), int(records[i]), by_state[i].tolist())
+            for i in present.tolist()
+        ]
+        rank = np.zeros(size, np.int32)
+        rank[present] = np.arange(len(present))
+        self._ranks = rank[items]
+        self._rows = np.cumsum(np.diff(owners, prepend=-1) > 0) - 1
+        self.records = int(self._rows[-1]) + 1 if len(items) else 0
+
+    def together(self, chosen: Sequence[int]) -> np.ndarray:
+        """For some places in `ranked`, how many records have each two of those items."""
+        size = len(chosen)
+        column_of = np.full(len(self.ranked), -1, np.int32)
+        column_of[list(chosen)] = np.arange(size)
+        columns = column_of[self._ranks]
+        rows, columns = self._rows[columns >= 0], columns[columns >= 0]
+        total = np.zeros((size, size), np.int64)
+        for first in range(0, self.records, _BLOCK_RECORDS):
+            part = slice(*rows.searchsorted([first, first + _BLOCK_RECORDS]))
+            block = np.zeros((min(_BLOCK_RECORDS, self.records - first), size), np.float32)
+            block[rows[part] - first, columns[part]] = 1
+            total += (block.T @ block).astype(np.int64)
+        return total

@@ -1,0 +1,300 @@
+"""`medner stats`: what is in tagged output, as tables and as a page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ..pages.charts import Bar, Cell, bar_chart, heat_map
+from ..pages.rendering import templates_of
+from ..pages.tables import Table, percent
+from ..schema.assertions import ASSERTIONS
+from ..tagging.outputs import Output
+from ..tagging.sources import Warn, found_sources
+from ..tagging.tagged import TAGGED_SUFFIXES, read_tagged
+from ..tagging.write_text import csv_line, open_csv
+from ..text.folding import fold
+from ..util.errors import MednerError
+from .counting import PAIRED_MENTIONS, STATES, Count, Summary, Tally
+
+_NAME_CHARACTERS = 20
+_COMPARED_MENTIONS = 2  # of each label
+
+
+def _shown(text: str) -> str:
+    """On one line, short, and with nothing that a terminal would obey."""
+    cut = text if len(text) <= _NAME_CHARACTERS else f"{text[:_NAME_CHARACTERS]}…"
+    return "".join(char if char.isprintable() else " " for char in cut)
+
+
+def _name(item: Count) -> str:
+    return f"{_shown(item.text)} ({_shown(item.label)})"
+
+
+@dataclass
+class Section:
+    """The tables and charts of all the records, or of one group."""
+
+    title: str
+    summary: Summary
+    counted: Sequence[str]
+    top: int
+
+    @cached_property
+    def mentions(self) -> int:
+        return sum(label.mentions for label in self.summary.labels)
+
+    @property
+    def others(self) -> int:
+        return sum(map(_left_out, self.summary.labels))
+
+    @property
+    def apart(self) -> list[str]:
+        return [state for state in ASSERTIONS if state not in self.counted]
+
+    def share(self, item: Count) -> float:
+        return item.mentions / (self.mentions or 1)
+
+    def reach(self, item: Count) -> float:
+        return item.records / self.summary.records
+
+    def _counts(self, item: Count) -> list[str]:
+        return [f"{item.records:,}", percent(self.reach(item)), f"{item.mentions:,}"]
+
+    def label_table(self) -> Table:
+        rows = [
+            [_shown(label.label), *self._counts(label), percent(self.share(label))]
+            for label in self._by_share
+        ]
+        return Table(["Label", "Records", "% of records", "Mentions", "Share (%)"], rows)
+
+    @property
+    def _by_share(self) -> list[Count]:
+        return sorted(self.summary.labels, key=lambda label: -label.mentions)
+
+    def label_chart(self) -> Markup:
+        shares = [(_shown(label.label), self.share(label)) for label in self._by_share]
+        bars = [Bar(name, 100 * share, f"{percent(share)}%") for name, share in shares]
+        return bar_chart("Share of mentions (%)", bars, one_colour=True)
+
+    @cached_property
+    def tops(self) -> dict[str, list[Count]]:
+        tops: dict[str, list[Count]] = {x.label: [] for x in self._by_share if x.mentions}
+        for item in self.summary.mentions:
+            if item.mentions and len(tops[item.label]) < self.top:
+                tops[item.label].append(item)
+        return tops
+
+    def mention_table(self) -> Table:
+        rows = [
+            [_name(item), *self._counts(item), f"{_left_out(item):,}"]
+            for items in self.tops.values()
+            for item in items
+        ]
+        return Table(["Top mentions", "Records", "% of records", "Mentions", "Not counted"], rows)
+
+    def mention_charts(self) -> Iterator[Markup]:
+        for label, items in self.tops.items():
+            bars = [
+                Bar(
+                    f"{_shown(x.text)} ({x.records:,})",
+                    100 * self.reach(x),
+                    f"{percent(self.reach(x))}%",
+                )
+                for x in items
+            ]
+            yield bar_chart(f"{label} (% of records)", bars, one_colour=True)
+
+    def apart_tables(self) -> list[Table]:
+        """What does not count: for each label, and for the mentions most often left out."""
+
+        def table(title: str, items: list[Count], limit: int | None) -> Table:
+            ranked = sorted(filter(_left_out, items), key=_left_out, reverse=True)[:limit]
+            rows = [
+                [
+                    _name(item) if item.text else _shown(item.label),
+                    *(f"{item.states[STATES.index(state)]:,}" for state in self.apart),
+                    f"{item.mentions:,}",
+                ]
+                for item in ranked
+            ]
+            return Table([title, *map(str.capitalize, self.apart), "Counted"], rows)
+
+        return [
+            table("Not counted", self.summary.labels, None),
+            table("Most often not counted", self.summary.mentions, self.top),
+        ]
+
+    def pair_table(self) -> Table:
+        total = self.summary.records
+        rows = [
+            [
+                f"{_name(first)} + {_name(second)}",
+                f"{records:,}",
+                percent(records / total),
+                f"{records * total / (first.records * second.records):.2f}",
+            ]
+            for first, second, records in self.summary.pairs
+        ]
+        return Table(["In one record", "Records", "% of records", "Lift"], rows)
+
+    def pair_map(self) -> Markup:
+        names = [_shown(label.label) for label in self.summary.labels if label.records]
+        counts = self.summary.label_pairs[: len(names), : len(names)].tolist()
+
+        def cell(row: int, column: int) -> Cell:
+            both = counts[row][column]
+            if row == column:
+                return Cell(None)
+            tooltip = f"{names[row]} and {names[column]}: {both:,} records"
+            return Cell(both / counts[row][row], f"{100 * both / counts[row][row]:.0f}", tooltip)
+
+        cells = [[cell(row, column) for column in range(len(names))] for row in range(len(names))]
+        return heat_map("Labels in one record", names, names, cells, cell_size=26)
+
+    def plain(self) -> str:
+        tables = [self.label_table(), self.mention_table(), *self.apart_tables(), self.pair_table()]
+        heading = (
+            f"{_shown(self.title)}: {self.summary.records:,} records, "
+            f"{self.mentions:,} mentions counted, {self.others:,} not counted"
+        )
+        return "\n\n".join([heading, *(table.plain() for table in tables if table.rows)])
+
+
+def _left_out(item: Count) -> int:
+    return sum(item.states) - item.mentions
+
+
+@dataclass
+class Statistics:
+    whole: Section
+    groups: list[Section]
+
+    def basis(self) -> str:
+        counted = " and ".join(self.whole.counted)
+        return f"Only {counted} mentions count."
+
+    def caveat(self) -> str:
+        labels = self.whole.summary.labels
+        unassessed = sum(label.states[STATES.index(None)] for label in labels)
+        if not unassessed:
+            return ""
+        is_all = unassessed == self.whole.mentions + self.whole.others
+        return (
+            f"Negation was not assessed{'' if is_all else f' for {unassessed:,} mentions'}, so "
+            "无发热 counts as 发热. Tag with a pipeline that has medner_assertion."
+        )
+
+    def comparisons(self) -> list[Table]:
+        """The groups side by side."""
+        if not self.groups:
+            return []
+        titles = [f"{_shown(group.title)} ({group.summary.records:,})" for group in self.groups]
+        labels = [{x.label: x for x in group.summary.labels} for group in self.groups]
+        terms = [{_key(x): x for x in group.summary.mentions} for group in self.groups]
+        absent = Count("", "", 0, 0, [])
+        shares = [
+            [
+                _shown(label),
+                *(
+                    percent(g.share(known.get(label, absent)))
+                    for g, known in zip(self.groups, labels, strict=True)
+                ),
+            ]
+            for label in self.whole.tops
+        ]
+        reaches = [
+            [
+                _name(item),
+                *(
+                    percent(g.reach(known.get(_key(item), absent)))
+                    for g, known in zip(self.groups, terms, strict=True)
+                ),
+            ]
+            for items in self.whole.tops.values()
+            for item in items[:_COMPARED_MENTIONS]
+        ]
+        return [
+            Table(["Share of mentions (%)", *titles], shares),
+            Table(["% of records", *titles], reaches),
+        ]
+
+    def plain(self) -> str:
+        parts = [self.whole.plain(), *(group.plain() for group in self.groups)]
+        parts += [table.plain() for table in self.comparisons() if table.rows]
+        return "\n\n".join([*parts, self.caveat() or self.basis()])
+
+
+def _key(item: Count) -> tuple[str, str]:
+    return item.label, item.text
+
+
+def statistics(
+    inputs: Sequence[Path],
+    output: Output | None,
+    warn: Warn,
+    *,
+    counted: Sequence[str],
+    by: str | None = None,
+    labels: Sequence[str] = (),
+    top: int = 10,
+) -> Statistics:
+    if not counted or not {*counted} <= {*ASSERTIONS}:
+        raise MednerError(f"--count takes some of {','.join(ASSERTIONS)}.")
+    with found_sources(inputs, warn, TAGGED_SUFFIXES) as sources:
+        if output:
+            output.protect(sources)
+            output.check(_WRITERS)
+        tally = Tally(read_tagged(sources, warn), by)
+    if not tally.groups:
+        raise MednerError("No tagged records were found.")
+    keys = {*map(fold, labels)}
+    chosen = [label for label in tally.labels if fold(label) in keys]
+    if missing := keys - {*map(fold, chosen)}:
+        raise MednerError(
+            f"--labels: no entity is a {', '.join(sorted(missing)).upper()}. "
+            f"There are {', '.join(sorted(tally.labels))}."
+        )
+
+    def section(title: str, group: str | None) -> Section:
+        return Section(title, tally.summary(counted, chosen, top, group), counted, top)
+
+    groups = [section(name, name) for name in sorted(tally.groups)] if by else []
+    result = Statistics(section("All", None), groups)
+    if output:
+        with output.writing() as path:
+            _WRITERS[output.suffix](result, path)
+    return result
+
+
+def _write_page(result: Statistics, path: Path) -> None:
+    page = templates_of(__package__).get_template("statistics.html")
+    path.write_text(page.render(result=result, paired=PAIRED_MENTIONS), encoding="utf-8")
+
+
+def _write_counts(result: Statistics, path: Path) -> None:
+    """Every mention, for each group if there are groups."""
+    header = ["label", "text", "records", "of_records", "mentions", *ASSERTIONS, "not_assessed"]
+    with open_csv(path) as stream:
+        stream.write(csv_line(["group", *header]))
+        for section in result.groups or [result.whole]:
+            summary = section.summary
+            stream.writelines(
+                csv_line(
+                    [
+                        section.title,
+                        x.label,
+                        x.text,
+                        x.records,
+                        summary.records,
+                        x.mentions,
+                        *x.states,
+                    ]
+                )
+                for x in summary.mentions
+            )
+
+
+_WRITERS = {".html": _write_page, ".csv": _write_counts}

@@ -1,1 +1,0 @@
-"""User dictionaries: reading them from files, and finding their terms in text."""

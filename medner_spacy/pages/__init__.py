@@ -1,0 +1,1 @@
+"""The frame, theme and parts that every page is made of."""

@@ -1,0 +1,31 @@
+"""The Jinja environment that all pages and figures are written through."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from .tables import interval, percent
+
+_loader = PackageLoader(__package__)
+_environment = Environment(
+    loader=_loader,
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_environment.filters.update(
+    percent=percent, interval=interval, thousands="{:,.0f}".format, tick="{:,.10g}".format
+)
+
+
+@cache
+def templates_of(package: str) -> Environment:
+    """A package's templates, which may extend and import the shared ones."""
+    return _environment.overlay(loader=ChoiceLoader([PackageLoader(package), _loader]))
+
+
+def render(package: str, template: str, **values: Any) -> Markup:
+    return Markup(templates_of(package).get_template(template).render(**values))

@@ -1,0 +1,15 @@
+"""The factory that spaCy finds through an entry point. Numba loads only when it is called."""
+
+from collections.abc import Callable
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...schema import assertions as values  # noqa: F401  (registers the extensions)
+
+
+@Language.factory("medner_assertion", assigns=["span._.assertion", "span._.assertion_cue"])
+def make_assertion(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    from .pipe import AssertionDetector
+
+    return AssertionDetector(name)

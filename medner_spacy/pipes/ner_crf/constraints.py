@@ -1,0 +1,124 @@
+"""What earlier components and the user's dictionary ask of a batch's entities."""
+
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ENT_TYPE
+
+from ...chain.lattice import Lattice
+from ...chain.scheme import OUTSIDE, TagScheme
+from ...schema.confidence import read_confidence
+from ...schema.gold import Entity
+from ...text.columns import IOB_BEGIN, IOB_INSIDE, Tokens, covered
+from .dictionary import Dictionary, Matches
+
+
+class Stretches(NamedTuple):
+    """Runs of the batch's tokens, each with the index of a label and a number."""
+
+    firsts: np.ndarray
+    stops: np.ndarray
+    labels: np.ndarray
+    values: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Stretches":
+        return Stretches(*(column[chosen] for column in self))
+
+    @staticmethod
+    def joined(parts: "list[Stretches]") -> "Stretches":
+        filled = [part for part in parts if len(part.firsts)] or [NONE]
+        columns = map(np.concatenate, zip(*filled, strict=True))
+        return filled[0] if len(filled) == 1 else Stretches(*columns)
+
+
+NONE = Stretches(np.empty(0, int), np.empty(0, int), np.empty(0, int), np.empty(0))
+
+
+class Constraints:
+    """`labels` begins with the scheme's, and goes on with any that the model lacks.
+
+    `given` entities go into the result as they are, with their values as confidences.
+    `forbidden` under the empty label stands for every label.
+    """
+
+    def __init__(self, tokens: Tokens, scheme: TagScheme, dictionary: Dictionary | None) -> None:
+        self.tokens, self.scheme = tokens, scheme
+        self.labels = dict(scheme.index)
+        self.given = self.fixed = self.favoured = self.forbidden = NONE
+        # An incoming O says nothing: a ruler puts it on every token that it does not match.
+        self.taken = (tokens.iob == IOB_BEGIN) | (tokens.iob == IOB_INSIDE)
+        self.blocked = NONE.firsts
+        if self.taken.any():
+            self._read_earlier_entities()
+        if dictionary is not None:
+            self._read_terms(dictionary, dictionary.find(tokens, self.taken))
+
+    def _number(self, label: str) -> int:
+        return self.labels.setdefault(label, len(self.labels))
+
+    def _read_earlier_entities(self) -> None:
+        rows = []
+        for doc, offset in zip(self.tokens.docs, self.tokens.bounds.tolist(), strict=False):
+            for span in doc.ents:
+                earlier = read_confidence(doc, Entity(span.start_char, span.end_char, span.label_))
+                place = offset + span.start, offset + span.end, self._number(span.label_)
+                rows.append((*place, 1.0 if earlier is None else earlier))
+        if rows:
+            self.given = self.fixed = Stretches(*map(np.array, zip(*rows, strict=True)))
+        types = np.concatenate([doc.to_array(ENT_TYPE) for doc in self.tokens.docs])
+        self.blocked = np.flatnonzero(self.taken & (types == 0))
+
+    def _read_terms(self, dictionary: Dictionary, matches: Matches) -> None:
+        numbers = np.array([self._number(label) for label in dictionary.labels])
+        labels, weights = numbers[matches.labels], matches.weights
+        every = Stretches(matches.firsts, matches.stops, labels, weights)
+        self.favoured, self.forbidden = every.where(matches.favour), every.where(matches.forbid)
+        forced = every._replace(values=np.ones(len(labels))).where(matches.force)
+        # The model chooses among the labels that it knows. Failing those, the first is given.
+        known = forced.labels < len(self.scheme.labels)
+        has_known = np.zeros(len(self.taken), bool)
+        has_known[forced.firsts[known]] = True
+        foreign = ~has_known[forced.firsts] & (np.diff(forced.firsts, prepend=-1) != 0)
+        self.fixed = Stretches.joined([self.fixed, forced.where(known | foreign)])
+        self.given = Stretches.joined([self.given, forced.where(foreign)])
+
+    def apply(self, lattice: Lattice) -> None:
+        """Fix and favour entities."""
+        if len(self.blocked):
+            lattice.permitted[self.blocked] = np.arange(self.scheme.n_states) == OUTSIDE
+        if len(self.fixed.firsts):
+            positions, _, states = self._paths(self.fixed)
+            lattice.permitted[positions] = False
+            lattice.permitted[positions, states] = True
+        if len(self.favoured.firsts):
+            positions, owners, states = self._paths(self.favoured)
+            lattice.emissions = lattice.emissions.copy()
+            weights = self.favoured.values[owners].astype(np.float32)
+            np.add.at(lattice.emissions, (positions, states), weights)
+
+    def _paths(self, each: Stretches) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        positions, owners = covered(each.firsts, each.stops)
+        edges = positions == each.firsts[owners], positions + 1 == each.stops[owners]
+        return positions, owners, self.scheme.states_of(each.labels[owners], *edges)
+
+    def rule_out(self, lattice: Lattice, paths: np.ndarray) -> bool:
+        """Bar a label from each forbidden term in which `paths` has an entity with that label.
+
+        Barring it everywhere beforehand would also break longer entities that contain the term.
+        Returns whether anything changed, so that the paths need finding again.
+        """
+        changed, scheme = False, self.scheme
+        for first, stop, label in zip(*(c.tolist() for c in self.forbidden[:3]), strict=True):
+            states = paths[first:stop]
+            if not states.any():
+                continue
+            barred = (
+                scheme.label_of >= 0 if label == self.labels.get("") else scheme.label_of == label
+            )
+            permitted = lattice.permitted[first:stop]
+            free = permitted[:, OUTSIDE]
+            starts, _, _ = scheme.spans(states, np.array([0, len(states)]))
+            if (barred[states[starts]] & free[starts]).any():
+                permitted[np.ix_(free, barred)] = False
+                changed = True
+        return changed

@@ -1,0 +1,1 @@
+"""Folding, tokenizers, and Docs as arrays."""

@@ -1,0 +1,23 @@
+"""One form for characters that differ only in case, width or script. For features, never text."""
+
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+
+@cache
+def _table() -> dict[int, str]:
+    lines = files(__package__).joinpath("traditional.txt").read_text("utf-8").splitlines()
+    table = {ord(pair[0]): pair[1] for line in lines[1:] for pair in line.split()}
+    for char in map(chr, [*range(0x3001), *range(0xF900, 0xFB00), *range(0xFE50, 0xFFF0)]):
+        # Not all of NFKC: the 9 of 10⁹ is no ordinary digit.
+        plain = not unicodedata.decomposition(char).startswith(("<super>", "<sub>", "<circle>"))
+        form = (unicodedata.normalize("NFKC", char) if plain else char).lower()
+        if len(form) == 1 and form != char:
+            table[ord(char)] = table.get(ord(form), form)
+    return table
+
+
+def fold(text: str) -> str:
+    """The folded text, which has the same length."""
+    return text.translate(_table())

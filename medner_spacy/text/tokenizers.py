@@ -1,0 +1,59 @@
+"""Linear-time tokenizers that keep the text exactly: white space is a token like any other."""
+
+from collections.abc import Callable
+
+from spacy.attrs import ORTH
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import DummyTokenizer
+from spacy.vocab import Vocab
+
+from ..util.errors import MednerError, require
+
+_hashes: dict[str, int] = {}
+
+
+class CharTokenizer(DummyTokenizer):
+    """One token for each character, so a token index is a character offset."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        self.vocab = vocab
+
+    def __call__(self, text: str) -> Doc:
+        # A Doc is built twice as fast from hashes as from strings.
+        try:
+            return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+        except KeyError:
+            # A new character, or one that this vocabulary lacks or a memory zone has freed.
+            new = list(set(text))
+        _hashes.update(zip(new, self._doc(text, new).to_array(ORTH).tolist(), strict=True))
+        return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+
+    def _doc(self, text: str, words: list[str]) -> Doc:
+        try:
+            return Doc(self.vocab, words, [False] * len(words))
+        except UnicodeEncodeError:
+            offset = next(i for i, char in enumerate(text) if "\ud800" <= char <= "\udfff")
+            raise MednerError(
+                f"The text has half an emoji (a lone surrogate) at offset {offset}. "
+                f"Replace it with U+FFFD to keep the offsets."
+            ) from None
+
+
+class JiebaTokenizer(CharTokenizer):
+    def __call__(self, text: str) -> Doc:
+        return self._doc(text, jieba_words(text))
+
+
+def jieba_words(text: str) -> list[str]:
+    jieba = require("jieba", extra="words")
+    jieba.setLogLevel("WARNING")
+    return jieba.lcut(text)
+
+
+def make_char_tokenizer() -> Callable[[Language], CharTokenizer]:
+    return lambda nlp: CharTokenizer(nlp.vocab)
+
+
+def make_jieba_tokenizer() -> Callable[[Language], JiebaTokenizer]:
+    return lambda nlp: JiebaTokenizer(nlp.vocab)

@@ -1,0 +1,1 @@
+"""Errors, threads, compiling and batching."""
