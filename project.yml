@@ -43,7 +43,8 @@ workflows:
   model: [train, evaluate, package, install, visualise]
   compare: [convert, train-each]
   distil: [convert, train-distilled, evaluate, package, install, visualise]
-  release: [release-train, release-score]
+  release:
+    [release-teacher, release-teach, release-starter, release-train, release-pack, release-score]
 
 commands:
   - name: convert
@@ -129,14 +130,43 @@ commands:
         --overrides="${vars.overrides}"
     no_skip: true
 
-  - name: release-train
-    help: "Rebuild the ready-trained model from its public sources, in training/release."
+  - name: release-teacher
+    help: "Train the transformer teacher on the labelled texts."
     script:
-      - python -m scripts.make_release -o training/release --from "${vars.public_folder}"
+      - python -m scripts.release.teacher --from "${vars.public_folder}"
+    deps: ["assets/sample.jsonl", "assets/labelled", "assets/vocabulary.tsv"]
+    outputs: ["training/release-work/teacher/model-best", "training/release-work/first-starter.npz"]
+
+  - name: release-teach
+    help: "Let the teacher tag the open texts."
+    script:
+      - python -m scripts.release.teach --from "${vars.public_folder}"
+    deps: ["training/release-work/teacher/model-best"]
+    outputs: ["training/release-work/taught.spacy"]
+
+  - name: release-starter
+    help: "Pretrain the default encoder on those and on the labelled texts."
+    script:
+      - python -m scripts.release.starter --from "${vars.public_folder}"
+    deps: ["training/release-work/taught.spacy", "scripts/release/starter.py"]
+    outputs: ["assets/starter.npz"]
+
+  - name: release-train
+    help: "Train the ready-trained model's recogniser from the new starter."
+    script:
+      - python -m scripts.release.student --from "${vars.public_folder}"
+    deps: ["assets/starter.npz", "assets/hard_cases", "scripts/release/student.py"]
+    outputs: ["training/release-work/student"]
+
+  - name: release-pack
+    help: "Add the other components, and save the ready-trained pipeline in training/release."
+    script:
+      - python -m scripts.release.pack
     no_skip: true
 
   - name: release-score
-    help: "Score training/release on the public corpora and on the sample's test part."
+    help: "Score training/release on unseen corpora and on the sample's test part."
     script:
+      - python -m benchmarks.unseen training/release --from "${vars.public_folder}"
       - python -m benchmarks.ready_trained training/release --from "${vars.public_folder}"
     no_skip: true

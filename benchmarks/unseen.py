@@ -35,7 +35,9 @@ GROUPS = {
     ),
 }
 # CHIP-CDEE marks these even when they are normal.
-BODILY_FUNCTIONS = "精神 神志 睡眠 食欲 胃纳 饮食 进食 大便 小便 大小便 二便 月经 体重 体力 一般情况"
+BODILY_FUNCTIONS = (
+    "精神 神志 睡眠 食欲 胃纳 饮食 进食 大便 小便 大小便 二便 月经 体重 体力 一般情况"
+)
 STATUSES = {"否定": "negated", "不确定": "uncertain"}
 
 
@@ -49,7 +51,9 @@ class Scores(NamedTuple):
 
 
 def grouped(entities: list[Entity], corpus: str) -> set[Entity]:
-    group_of = {label: group for group, labels in enumerate(GROUPS[corpus]) for label in labels.split()}
+    group_of = {
+        label: group for group, labels in enumerate(GROUPS[corpus]) for label in labels.split()
+    }
     return {Entity(a, b, str(group_of[label])) for a, b, label in entities if label in group_of}
 
 
@@ -106,7 +110,9 @@ def main() -> None:
     args = parser.parse_args()
     nlp = load_pipeline(args.model)
     with redirect_stdout(StringIO()):
-        corpora = {name: parts_of(name, args.folder)[args.part] for name in ("diakg", "tcm_literature")}
+        corpora = {
+            name: parts_of(name, args.folder)[args.part] for name in ("diakg", "tcm_literature")
+        }
         if args.part == "test":
             # Only CMeEE's dev set is public, so it is never tuned on.
             corpora["cmeee"] = parts_of("cmeee", args.folder)["dev"]

@@ -21,7 +21,7 @@ from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.records import Annotated
 from medner_spacy.corpus.report import Report
 from medner_spacy.corpus.splitting import PARTS
-from medner_spacy.io.outputs import staged
+from medner_spacy.io.outputs import Guard, staged
 from medner_spacy.training.corpus_files import GoldText, read_texts
 from medner_spacy.util.errors import MednerError
 
@@ -85,7 +85,7 @@ def download(corpus: PublicCorpus, downloads: Path) -> Path:
         return find(corpus, downloads / corpus.name)
     except MednerError:
         pass
-    with staged(downloads) as scratch:
+    with staged(downloads, Guard(overwrite=True)) as scratch:
         folder = scratch / corpus.name
         folder.mkdir()
         for name in corpus.files:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import srsly
 
-from medner_spacy.io.textfiles import read_text
+from medner_spacy.io.decoding import read_text
 from medner_spacy.training.distillation import without_copies
 
 from ..public_corpora import fetch, parts_of, read_catalogue
@@ -25,7 +25,9 @@ def open_texts(folder: str) -> dict[str, list[str]]:
     """By kind. The public labels are not used, and nor is any text of cMedQANER's dev and test."""
     home = fetch(CATALOGUE["unlabelled"], folder)
     notes, posts, formulas = (parts_of(n, folder) for n in ("cehrner", "cmedqaner", "tcm_formulas"))
-    searches = [row for name in ("dev", "test") for row in srsly.read_jsonl(home / f"cMedIR_{name}.json")]
+    searches = [
+        row for name in ("dev", "test") for row in srsly.read_jsonl(home / f"cMedIR_{name}.json")
+    ]
     consultations = list(csv.reader(io.StringIO(read_text(home / "toyhom_sample.csv"))))[1:]
     kinds = {
         "notes": [text for part in notes.values() for text, _ in part],
@@ -52,7 +54,9 @@ def repaired(note: str) -> str:
 
 @cache
 def reference_lists(folder: str) -> dict[str, list[str]]:
-    thuocl, herbs, icd = (fetch(CATALOGUE[name], folder) for name in ("lexicon", "herbs", "icd_nhsa"))
+    thuocl, herbs, icd = (
+        fetch(CATALOGUE[name], folder) for name in ("lexicon", "herbs", "icd_nhsa")
+    )
     _, *herb_rows = _rows(herbs / "Chinese_herbal_pieces.tsv", "\t")
     return {
         "THUOCL": [row[0].strip() for row in _rows(thuocl / "THUOCL_medical.txt", "\t")],
