@@ -15,6 +15,7 @@ lint: $(READY)
 	$(VENV) -m ruff check .
 	$(VENV) -m ruff format --check .
 	$(VENV) -m mypy
+	.venv/bin/lint-imports --no-cache
 
 # The egg-info that a build leaves here would shadow the installed entry points.
 $(READY): pyproject.toml requirements-dev.txt

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from medner_spacy.pipelines.loading import load_pipeline
 from medner_spacy.pipes.assertion.pipe import AssertionDetector
-from medner_spacy.schema.assertions import ASSERTIONS
+from medner_spacy.schema.findings import ASSERTIONS
 from medner_spacy.training.corpus_files import read_texts
 from tests.assertion.marked import decisions
 

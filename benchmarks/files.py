@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,11 +16,10 @@ from openpyxl import Workbook
 from pyarrow import parquet
 from spacy.language import Language
 
+from medner_spacy.io.reading import TableOptions
+from medner_spacy.io.writers.text import csv_line
 from medner_spacy.pipelines.loading import load_pipeline
-from medner_spacy.tagging.outputs import Output
 from medner_spacy.tagging.run import tag
-from medner_spacy.tagging.sources import Reading
-from medner_spacy.tagging.write_text import csv_line
 from medner_spacy.util.shipped import shipped
 
 from .timing import best_seconds, print_table
@@ -67,8 +67,8 @@ def write_inputs(notes: list[dict[str, str]], folder: Path) -> None:
 
 
 def tag_file(nlp: Language, source: Path, suffix: str) -> None:
-    output = Output(source.with_name(f"tagged{suffix}"), overwrite=True)
-    tag([source], output, nlp, Reading(), lambda message: None)
+    output = source.with_name(f"tagged{suffix}")
+    tag([source], output, nlp, TableOptions(), lambda message: None, overwrite=True)
 
 
 def peak_megabytes(model: str, source: Path, suffix: str) -> str:
@@ -76,7 +76,7 @@ def peak_megabytes(model: str, source: Path, suffix: str) -> str:
     output = source.with_name(f"peak{suffix}")
     command = [sys.executable, "-m", "medner_spacy", "tag", source, "-o", output, "--model", model]
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *map(str, command)]))
-    output.unlink()
+    shutil.rmtree(output) if output.is_dir() else output.unlink()
     return f"{peak / 1024:,.0f}"
 
 

@@ -10,6 +10,7 @@ from io import StringIO
 
 import opencc
 import srsly
+from scripts.open_data import parts_of, with_our_labels
 from spacy.language import Language
 
 from medner_spacy.pipelines.loading import load_pipeline
@@ -17,7 +18,6 @@ from medner_spacy.schema.gold import Entity, alternatives, entities_of
 from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, sample_texts
 from medner_spacy.util.shipped import shipped
-from scripts.open_data import parts_of, with_our_labels
 
 from .timing import print_table
 

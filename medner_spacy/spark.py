@@ -10,13 +10,13 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from . import READY_MODEL
+from .io.headings import listed, matching, unique
+from .io.notes import note_text
+from .io.tables import Bad
+from .io.tagged_columns import RECORD, carried_names, column_of
 from .pipelines.loading import load_pipeline
-from .schema.findings import Finding, finding_columns
-from .tagging.grids import unique
-from .tagging.layout import RECORD, carried_names
-from .tagging.notes import note_text
-from .tagging.tables import Bad
-from .tagging.text_column import listed, matching
+from .schema.findings import FindingSchema
+from .tagging.results import doc_in_column
 from .util.errors import MednerError, require
 
 if TYPE_CHECKING:
@@ -28,9 +28,6 @@ sql = require("pyspark.sql.functions", extra="spark")
 _arrow_types = require("pyspark.sql.pandas.types", extra="spark")
 
 SKIPPED = "skipped"
-_NUMBERS = {"start": pa.int32(), "end": pa.int32(), "confidence": pa.float64()}
-_FIELDS = (*Finding._fields, SKIPPED)
-_ROWS = pa.list_(pa.struct((name, _NUMBERS.get(name, pa.string())) for name in _FIELDS))
 _TEXT_TYPES = {"string", "char", "varchar", "binary", "void"}
 # Findings are far smaller in Arrow than in Python, so they are converted this many notes at a time.
 _CHUNK_NOTES = 256
@@ -45,20 +42,43 @@ def tag(
     """
     columns = unique(notes.columns)
     text = _text_position(notes, text_column)
-    carried = carried_names(name for index, name in enumerate(columns) if index != text)
-    header = unique([RECORD, *carried.values(), *_FIELDS])
+    heading, row_type = columns[text], _row_type_on_worker(notes, model)
+    others = [name for index, name in enumerate(columns) if index != text]
+    carried = carried_names(others, [name for name in row_type.names if name != SKIPPED])
+    header = unique([RECORD, *carried.values(), *row_type.names])
 
     # Only the text goes through Python, so the other columns may be of any type.
     def rows_of(texts: pa.Array) -> pa.Array:
-        return _arrow_rows(_pipeline(str(model), _saved_at(model)), texts.to_pylist())
+        return _arrow_rows(_pipeline(str(model), _saved_at(model)), texts.to_pylist(), heading)
 
-    udf = sql.arrow_udf(rows_of, _arrow_types.from_arrow_type(_ROWS))
+    udf = sql.arrow_udf(rows_of, _arrow_types.from_arrow_type(pa.list_(row_type)))
     # Spark would misread a name with a dot in it, or one that occurs twice.
     aliases = [f"_{index}" for index in range(len(columns))]
     numbered = notes.toDF(*aliases).withColumn(RECORD, sql.monotonically_increasing_id() + 1)
     # As bytes, because Spark's strings need not be valid UTF-8.
     rows = udf(numbered[aliases.pop(text)].cast("binary"))
     return numbered.select(RECORD, *aliases, sql.inline_outer(rows)).toDF(*header)
+
+
+def _row_type(schema: FindingSchema) -> pa.StructType:
+    types = [(field.name, column_of(field).arrow_type) for field in schema.fields]
+    return pa.struct(
+        [(name, pa.type_for_alias(alias)) for name, alias in [*types, (SKIPPED, "string")]]
+    )
+
+
+def _row_type_on_worker(notes: "DataFrame", model: str | Path) -> pa.StructType:
+    """The fields depend on the pipeline, which the driver need not have."""
+
+    def described(ids: pa.Array) -> pa.Array:
+        schema = FindingSchema.of(_pipeline(str(model), _saved_at(model)))
+        return pa.array([pa.schema(_row_type(schema)).serialize().to_pybytes()] * len(ids))
+
+    asked = notes.sparkSession.range(1, numPartitions=1).select(
+        sql.arrow_udf(described, "binary")("id")
+    )
+    (answer,) = asked.collect()[0]
+    return pa.struct(pa.ipc.read_schema(pa.py_buffer(answer)))
 
 
 def _text_position(notes: "DataFrame", wanted: str) -> int:
@@ -84,17 +104,24 @@ def _pipeline(model: str, saved_at: int | None) -> Language:
     return load_pipeline(model)
 
 
-def _arrow_rows(nlp: Language, cells: list[bytes | None]) -> pa.Array:
+def _arrow_rows(nlp: Language, cells: list[bytes | None], column: str = "text") -> pa.Array:
+    schema = FindingSchema.of(nlp)
+    kind = pa.list_(_row_type(schema))
     with nlp.memory_zone():
-        chunks = [pa.array(rows, _ROWS) for rows in minibatch(_rows(nlp, cells), _CHUNK_NOTES)]
-    return pa.chunked_array(chunks, _ROWS).combine_chunks()
+        batches = minibatch(_rows(nlp, schema, cells, column), _CHUNK_NOTES)
+        chunks = [pa.array(rows, kind) for rows in batches]
+    return pa.chunked_array(chunks, kind).combine_chunks()
 
 
-def _rows(nlp: Language, cells: list[bytes | None]) -> Iterator[list[tuple]]:
+def _rows(
+    nlp: Language, schema: FindingSchema, cells: list[bytes | None], column: str
+) -> Iterator[list[tuple]]:
     texts = [note_text(cell or b"", nlp.max_length) for cell in cells]
-    docs = iter(nlp.pipe(text for text in texts if isinstance(text, str)))
+    docs = iter(
+        nlp.pipe(doc_in_column(nlp, text, column) for text in texts if isinstance(text, str))
+    )
     for text in texts:
         if isinstance(text, Bad):
-            yield [(*[None] * len(Finding._fields), text.reason)]
+            yield [(*[None] * len(schema.fields), text.reason)]
         else:
-            yield list(zip(*finding_columns(next(docs), text), repeat(None)))
+            yield list(zip(*schema.columns(next(docs), text).values(), repeat(None)))

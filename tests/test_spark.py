@@ -14,7 +14,7 @@ from medner_spacy import spark as module
 from medner_spacy.cli import app
 from medner_spacy.spark import tag
 from medner_spacy.util.errors import MednerError
-from tests.serving.samples import pipeline, random_texts
+from tests.serving.samples import pipeline, random_texts, with_lengths
 from tests.support import blank
 
 SETTINGS = {
@@ -36,6 +36,7 @@ def spark():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("java is not on PATH")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("plugin")), prepend=os.pathsep)
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         with SparkSession.builder.config(map=SETTINGS).getOrCreate() as session:
             yield session
@@ -120,6 +121,13 @@ def test_other_columns_keep_their_types_whatever_their_names(spark, model):
 def test_a_wrong_text_column_is_refused_at_once(spark, name, cause):
     with pytest.raises(MednerError, match=cause):
         tag(spark.sql("SELECT 1 AS id, '' AS a, '' AS a"), name)
+
+
+def test_a_field_that_a_pipe_adds_is_a_column(spark, tmp_path):
+    with_lengths().to_disk(tmp_path)
+    entities = tag(spark.sql("SELECT '否认糖尿病' AS text"), model=tmp_path)
+    assert entities.dtypes[-2] == ("length", "int")
+    assert entities.first().length == 3
 
 
 def test_a_folder_that_is_saved_again_is_loaded_again(tmp_path):

@@ -8,7 +8,9 @@ import pytest
 import spacy
 
 from medner_spacy.io.docbins import read_docs
-from medner_spacy.schema.confidence import read_confidence
+from medner_spacy.io.sources import Source
+from medner_spacy.io.tagged import read_tagged
+from medner_spacy.schema.findings import CONFIDENCE
 from medner_spacy.schema.gold import Gold, all_entities
 
 FORMAT_1 = Path(__file__).parent / "stored" / "format-1"
@@ -29,7 +31,7 @@ def test_a_saved_pipeline_gives_the_same_entities_and_scores(pipelines, name):
     for text, entities in EXPECTED[name].items():
         doc = nlp(text)
         assert [list(entity) for entity in all_entities(doc)] == [row[:3] for row in entities]
-        confidences = [read_confidence(doc, entity) for entity in all_entities(doc)]
+        (confidences,) = CONFIDENCE.read(doc, all_entities(doc))
         assert confidences == pytest.approx([row[3] for row in entities], abs=1e-4)
 
 
@@ -46,3 +48,21 @@ def test_a_saved_corpus_keeps_overlaps_unknown_text_and_marked_labels():
 def test_saved_assertion_rules_still_apply(pipelines):
     span = spacy.load(pipelines / "lexicon")("无头痛伴恶心三天").ents[0]
     assert (span.text, span._.assertion, span._.assertion_cue) == ("头痛", "negated", "无")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".jsonl", ".spacy"])
+def test_tagged_output_opens_with_the_same_content(suffix):
+    path = FORMAT_1 / "tagged" / f"notes{suffix}"
+    records = list(read_tagged([Source(path.name, path)], pytest.fail))
+    assert [(r.fields["id"], r.fields["board"]) for r in records] == [
+        ("001", "内科"),
+        ("002", "内科"),
+        ("003", "儿科"),
+    ]
+    first = records[0].findings
+    assert list(first["text"]) == ["咳嗽", "发热", "高血压"]
+    assert list(map(int, first["start"])) == [0, 6, 12]
+    assert list(first["assertion"]) == ["present", "negated", "historical"]
+    assert [cue or None for cue in first["cue"]] == [None, "无", "既往"]
+    assert all(0.5 < float(value) <= 1 for value in first["confidence"])
+    assert [len(record.findings["text"]) for record in records] == [3, 0, 3]

@@ -30,6 +30,7 @@ def test_half_an_emoji_is_named():
 
 def test_folding_joins_case_width_and_script_and_keeps_offsets():
     assert fold("頭痛發熱，查ＣＴ及HbA1c") == "头痛发热,查ct及hba1c"
+    assert fold("⻩芪、⻨冬、防⻛、⻘蒿、处⽅") == "黄芪、麦冬、防风、青蒿、处方"
     assert fold("10⁹/L") == "10⁹/l"
     everything = "".join(map(chr, range(0x10000)))
     assert len(fold(everything)) == len(everything)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..schema.assertions import ASSERTIONS
-from ..tagging.cells import as_text
-from ..tagging.tagged import Tagged
-from ..tagging.text_column import listed, matching
+from ..io.cells import as_text
+from ..io.headings import listed, matching
+from ..io.tagged import Tagged
+from ..schema.findings import ASSERTIONS
+from ..schema.roles import Role, role_of
 from ..text.folding import fold
 from ..util.errors import MednerError
 
@@ -19,7 +20,7 @@ MAX_GROUPS = 50
 # Pairs are sought among this many of the commonest mentions.
 PAIRED_MENTIONS = 300
 # Nearly every note has these, so their pairs would crowd out the telling ones.
-UNPAIRED_LABELS = ("AGE", "DOSE", "GENDER", "NAME")
+UNPAIRED_ROLES = (Role.DEMOGRAPHIC, Role.DOSE, Role.IDENTIFIER)
 STATES = (*ASSERTIONS, None)
 _BLOCK_RECORDS = 8192
 
@@ -55,7 +56,7 @@ def _numbering() -> defaultdict[Hashable, int]:
     return defaultdict(count().__next__)
 
 
-class Tally:
+class MentionCounts:
     """Every mention as three numbers, so that a record's rows may come in any order."""
 
     def __init__(self, records: Iterable[Tagged], by: str | None) -> None:
@@ -71,12 +72,12 @@ class Tally:
                     raise MednerError(
                         f"--by {by}: past the limit of {MAX_GROUPS} different values."
                     )
-            owners.extend(repeat(owner, len(findings.texts)))
+            owners.extend(repeat(owner, len(findings["text"])))
             spelt.extend(
-                map(spellings.__getitem__, zip(findings.labels, findings.texts, strict=True))
+                map(spellings.__getitem__, zip(findings["label"], findings["text"], strict=True))
             )
             try:
-                states.extend(map(state_of.__getitem__, findings.assertions))
+                states.extend(map(state_of.__getitem__, findings["assertion"]))
             except KeyError as error:
                 raise MednerError(
                     f"Unknown assertion {error}. The known ones are {', '.join(ASSERTIONS)}."
@@ -117,7 +118,9 @@ class Tally:
         by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
 
         ranks = (
-            r for r, x in enumerate(by_term.ranked) if labels or x.label not in UNPAIRED_LABELS
+            r
+            for r, x in enumerate(by_term.ranked)
+            if labels or role_of(x.label) not in UNPAIRED_ROLES
         )
         paired = list(islice(ranks, PAIRED_MENTIONS))
         together = np.triu(by_term.together(paired), 1)

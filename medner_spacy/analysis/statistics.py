@@ -7,17 +7,18 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from ..io.outputs import Guard, check_suffix, staged_file
+from ..io.sources import found_sources
+from ..io.tagged import TAGGED_SUFFIXES, read_tagged
+from ..io.writers.columns import Column, Group, OutputTable
+from ..io.writers.text import write_csv
 from ..pages.charts import Bar, Cell, bar_chart, heat_map
 from ..pages.rendering import templates_of
-from ..pages.tables import Table, percent
-from ..schema.assertions import ASSERTIONS
-from ..tagging.outputs import Output
-from ..tagging.sources import Warn, found_sources
-from ..tagging.tagged import TAGGED_SUFFIXES, read_tagged
-from ..tagging.write_text import csv_line, open_csv
+from ..pages.tables import TextTable, percent
+from ..schema.findings import ASSERTIONS
 from ..text.folding import fold
-from ..util.errors import MednerError
-from .counting import PAIRED_MENTIONS, STATES, Count, Summary, Tally
+from ..util.errors import MednerError, Warn
+from .counting import PAIRED_MENTIONS, STATES, Count, MentionCounts, Summary
 
 _NAME_CHARACTERS = 20
 _COMPARED_MENTIONS = 2  # of each label
@@ -63,12 +64,12 @@ class Section:
     def _counts(self, item: Count) -> list[str]:
         return [f"{item.records:,}", percent(self.reach(item)), f"{item.mentions:,}"]
 
-    def label_table(self) -> Table:
+    def label_table(self) -> TextTable:
         rows = [
             [_shown(label.label), *self._counts(label), percent(self.share(label))]
             for label in self._by_share
         ]
-        return Table(["Label", "Records", "% of records", "Mentions", "Share (%)"], rows)
+        return TextTable(["Label", "Records", "% of records", "Mentions", "Share (%)"], rows)
 
     @property
     def _by_share(self) -> list[Count]:
@@ -87,13 +88,15 @@ class Section:
                 tops[item.label].append(item)
         return tops
 
-    def mention_table(self) -> Table:
+    def mention_table(self) -> TextTable:
         rows = [
             [_name(item), *self._counts(item), f"{_left_out(item):,}"]
             for items in self.tops.values()
             for item in items
         ]
-        return Table(["Top mentions", "Records", "% of records", "Mentions", "Not counted"], rows)
+        return TextTable(
+            ["Top mentions", "Records", "% of records", "Mentions", "Not counted"], rows
+        )
 
     def mention_charts(self) -> Iterator[Markup]:
         for label, items in self.tops.items():
@@ -107,10 +110,10 @@ class Section:
             ]
             yield bar_chart(f"{label} (% of records)", bars, one_colour=True)
 
-    def apart_tables(self) -> list[Table]:
+    def apart_tables(self) -> list[TextTable]:
         """What does not count: for each label, and for the mentions most often left out."""
 
-        def table(title: str, items: list[Count], limit: int | None) -> Table:
+        def table(title: str, items: list[Count], limit: int | None) -> TextTable:
             ranked = sorted(filter(_left_out, items), key=_left_out, reverse=True)[:limit]
             rows = [
                 [
@@ -120,14 +123,14 @@ class Section:
                 ]
                 for item in ranked
             ]
-            return Table([title, *map(str.capitalize, self.apart), "Counted"], rows)
+            return TextTable([title, *map(str.capitalize, self.apart), "Counted"], rows)
 
         return [
             table("Not counted", self.summary.labels, None),
             table("Most often not counted", self.summary.mentions, self.top),
         ]
 
-    def pair_table(self) -> Table:
+    def pair_table(self) -> TextTable:
         total = self.summary.records
         rows = [
             [
@@ -138,7 +141,7 @@ class Section:
             ]
             for first, second, records in self.summary.pairs
         ]
-        return Table(["In one record", "Records", "% of records", "Lift"], rows)
+        return TextTable(["In one record", "Records", "% of records", "Lift"], rows)
 
     def pair_map(self) -> Markup:
         names = [_shown(label.label) for label in self.summary.labels if label.records]
@@ -187,7 +190,7 @@ class Statistics:
             "无发热 counts as 发热. Tag with a pipeline that has medner_assertion."
         )
 
-    def comparisons(self) -> list[Table]:
+    def comparisons(self) -> list[TextTable]:
         """The groups side by side."""
         if not self.groups:
             return []
@@ -217,8 +220,8 @@ class Statistics:
             for item in items[:_COMPARED_MENTIONS]
         ]
         return [
-            Table(["Share of mentions (%)", *titles], shares),
-            Table(["% of records", *titles], reaches),
+            TextTable(["Share of mentions (%)", *titles], shares),
+            TextTable(["% of records", *titles], reaches),
         ]
 
     def plain(self) -> str:
@@ -233,21 +236,23 @@ def _key(item: Count) -> tuple[str, str]:
 
 def statistics(
     inputs: Sequence[Path],
-    output: Output | None,
+    output: Path | None,
     warn: Warn,
     *,
     counted: Sequence[str],
     by: str | None = None,
     labels: Sequence[str] = (),
     top: int = 10,
+    overwrite: bool = False,
 ) -> Statistics:
     if not counted or not {*counted} <= {*ASSERTIONS}:
         raise MednerError(f"--count takes some of {','.join(ASSERTIONS)}.")
     with found_sources(inputs, warn, TAGGED_SUFFIXES) as sources:
+        guard = Guard([source.path for source in sources], overwrite)
         if output:
-            output.protect(sources)
-            output.check(_WRITERS)
-        tally = Tally(read_tagged(sources, warn), by)
+            check_suffix(output, _WRITERS)
+            guard.check_file(output)
+        tally = MentionCounts(read_tagged(sources, warn), by)
     if not tally.groups:
         raise MednerError("No tagged records were found.")
     keys = {*map(fold, labels)}
@@ -264,8 +269,8 @@ def statistics(
     groups = [section(name, name) for name in sorted(tally.groups)] if by else []
     result = Statistics(section("All", None), groups)
     if output:
-        with output.writing() as path:
-            _WRITERS[output.suffix](result, path)
+        with staged_file(output, guard) as path:
+            _WRITERS[output.suffix.lower()](result, path)
     return result
 
 
@@ -277,24 +282,14 @@ def _write_page(result: Statistics, path: Path) -> None:
 def _write_counts(result: Statistics, path: Path) -> None:
     """Every mention, for each group if there are groups."""
     header = ["label", "text", "records", "of_records", "mentions", *ASSERTIONS, "not_assessed"]
-    with open_csv(path) as stream:
-        stream.write(csv_line(["group", *header]))
-        for section in result.groups or [result.whole]:
-            summary = section.summary
-            stream.writelines(
-                csv_line(
-                    [
-                        section.title,
-                        x.label,
-                        x.text,
-                        x.records,
-                        summary.records,
-                        x.mentions,
-                        *x.states,
-                    ]
-                )
-                for x in summary.mentions
-            )
+    groups = (
+        Group([part.title, x.label, x.text, x.records, part.summary.records, x.mentions, *x.states])
+        for part in result.groups or [result.whole]
+        for x in part.summary.mentions
+    )
+    write_csv(
+        OutputTable("counts", [Column(name) for name in ["group", *header]], [], groups), path
+    )
 
 
 _WRITERS = {".html": _write_page, ".csv": _write_counts}

@@ -1,7 +1,9 @@
 """The `medner` command: arguments, printing and exit codes."""
 
 import io
+import signal
 import sys
+import threading
 
 import typer
 
@@ -17,6 +19,14 @@ app = typer.Typer(
 )
 for group in (tagging, serving, corpus, training, evaluation, models):
     app.add_typer(group.app)
+
+
+@app.callback()
+def _tidy_on_termination(context: typer.Context) -> None:
+    # SIGTERM then unwinds the program as Ctrl-C does, so that scratch files are removed.
+    if threading.current_thread() is threading.main_thread():
+        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        context.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 def main() -> None:

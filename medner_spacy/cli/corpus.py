@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ..corpus.options import MAX_SET_ASIDE_PERCENT, ExportFormat, Format, OffsetUnit, Reading
+from ..corpus.options import MAX_SET_ASIDE_PERCENT, CorpusOptions, ExportFormat, Format, OffsetUnit
+from .options import Encoding, Overwrite
 
 app = typer.Typer()
 
@@ -15,9 +16,6 @@ Sources = Annotated[
 FormatOption = Annotated[
     Format | None,
     typer.Option("--format", case_sensitive=False, help="By default the content decides."),
-]
-Encoding = Annotated[
-    str | None, typer.Option(help="For files that are not UTF-8, GB18030 or UTF-16.")
 ]
 Unit = Annotated[
     OffsetUnit | None,
@@ -50,13 +48,21 @@ def convert(
     offset_unit: Unit = None,
     max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
     strict: Strict = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Turn annotation files into spaCy's training format, proving every offset."""
     from ..corpus import conversion
 
-    reading = Reading(source_format, encoding, offset_unit, 0 if strict else max_set_aside)
+    reading = CorpusOptions(source_format, encoding, offset_unit, 0 if strict else max_set_aside)
     report = conversion.convert(
-        sources, output, reading, label_map=label_map, marks=marks, split=split, seed=seed
+        sources,
+        output,
+        reading,
+        label_map=label_map,
+        marks=marks,
+        split=split,
+        seed=seed,
+        overwrite=overwrite,
     )
     print(*report.lines(), sep="\n")
 
@@ -71,7 +77,7 @@ def check(
     """Count a corpus's labels, and find leaks between splits and inconsistent labels."""
     from ..corpus import checking
 
-    print(*checking.check(sources, Reading(source_format, encoding, offset_unit)), sep="\n")
+    print(*checking.check(sources, CorpusOptions(source_format, encoding, offset_unit)), sep="\n")
 
 
 @app.command()
@@ -93,12 +99,23 @@ def export(
     encoding: Encoding = None,
     offset_unit: Unit = None,
     max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write tag columns, or tasks to correct in Doccano or Label Studio."""
     from ..corpus import exporting
+    from ..pipelines.loading import files_of, load_pipeline
 
-    reading = Reading(source_format, encoding, offset_unit, max_set_aside)
+    reading = CorpusOptions(source_format, encoding, offset_unit, max_set_aside)
+    nlp = load_pipeline(model) if model else None
     report = exporting.export(
-        sources, output, reading, to=to, model=model, predictions=predictions, label_map=label_map
+        sources,
+        output,
+        reading,
+        to=to,
+        model=nlp,
+        predictions=predictions,
+        label_map=label_map,
+        overwrite=overwrite,
+        protected=files_of(nlp) if nlp else [],
     )
     print(*report.lines(), sep="\n")

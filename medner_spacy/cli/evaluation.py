@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
+from .options import Model, OutputFolder, Overwrite
+
 app = typer.Typer()
 
-Model = Annotated[str, typer.Argument(help="An installed model's name, or a pipeline's folder.")]
 Data = Annotated[Path, typer.Argument(help="A .spacy file, or a folder of them.")]
-OutputFolder = Annotated[
-    Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write into.")
-]
 
 
 @app.command()
@@ -25,12 +23,15 @@ def evaluate(
     precision: Annotated[
         float, typer.Option(help="The precision to find a confidence threshold for.")
     ] = 0.95,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score a model on annotated texts, and write metrics.json and report.html."""
     from ..evaluation.evaluate import REPORT_FILE, evaluate
     from ..evaluation.summary import summary
 
-    metrics = evaluate(model, data, output, train=train, wanted_precision=precision)
+    metrics = evaluate(
+        model, data, output, train=train, wanted_precision=precision, overwrite=overwrite
+    )
     typer.echo(summary(metrics))
     typer.echo(f"Report: {output / REPORT_FILE}")
 
@@ -43,11 +44,12 @@ def visualise(
         Path, typer.Option("--output", "-o", dir_okay=False, help="The HTML page to write.")
     ],
     limit: Annotated[int, typer.Option(min=1, help="How many texts to show.")] = 20,
+    overwrite: Overwrite = False,
 ) -> None:
     """Draw a model's entities in the first texts of the data, with displaCy."""
     from ..evaluation.visualise import visualise
 
-    visualise(model, data, output, limit=limit)
+    visualise(model, data, output, limit=limit, overwrite=overwrite)
     typer.echo(f"Page: {output}")
 
 
@@ -55,11 +57,12 @@ def visualise(
 def compare(
     folders: Annotated[list[Path], typer.Argument(help="Folders that `medner evaluate` wrote.")],
     output: OutputFolder,
+    overwrite: Overwrite = False,
 ) -> None:
     """Set evaluations side by side, in compare.html and compare.md."""
     from ..evaluation.compare import PAGE_FILE, compare
 
-    table, warning = compare(folders, output)
+    table, warning = compare(folders, output, overwrite=overwrite)
     typer.echo(table.markdown())
     if warning:
         typer.echo(f"Warning: {warning}", err=True)

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..util.errors import MednerError
-from .evaluation import Model, OutputFolder
+from .options import Encoding, Model, OutputFolder, Overwrite, warn
 
 app = typer.Typer()
 
@@ -21,11 +20,14 @@ def vectors(
     unit: Annotated[Literal["characters", "words"], typer.Option()] = "characters",
     width: Annotated[int, typer.Option(min=1)] = 300,
     window: Annotated[int, typer.Option(min=1)] = 5,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train skip-gram word2vec vectors on raw text."""
     from ..training.raw_text import write_vectors
 
-    count = write_vectors(sources, output, words=unit == "words", width=width, window=window)
+    count = write_vectors(
+        sources, output, words=unit == "words", width=width, window=window, overwrite=overwrite
+    )
     typer.echo(f"{count} vectors: {output}")
 
 
@@ -34,24 +36,24 @@ def dictionary(
     model: Model,
     terms: Annotated[Path, typer.Argument(help="A text, CSV or Excel file of terms and labels.")],
     output: OutputFolder,
+    encoding: Encoding = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop the terms that the model has already.")
+    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Save a copy of a model that decodes with a dictionary."""
-    from ..io.outputs import staged
-    from ..pipelines.loading import crf_pipes, load_pipeline
-    from ..pipelines.privacy import without_seen_words
+    from ..pipelines.dictionaries import save_with_dictionary
+    from ..pipelines.loading import crf_pipes
 
-    nlp = load_pipeline(model)
-    pipes = crf_pipes(nlp)
-    if not pipes:
-        raise MednerError(f"{model}: this pipeline has no ner_crf component.")
-    for pipe in pipes:
-        pipe.set_dictionary(terms)
+    nlp = save_with_dictionary(
+        model, terms, output, warn, encoding=encoding, replace=replace, overwrite=overwrite
+    )
+    for pipe in crf_pipes(nlp):
         new = {label for _, label, *_ in pipe.cfg["dictionary"]} - {"", *pipe.labels}
         typer.echo(f"{len(pipe.cfg['dictionary'])} entries.")
         if new:
             typer.echo(f"Labels that only the dictionary gives: {', '.join(sorted(new))}")
-    with staged(output) as scratch:
-        without_seen_words(nlp).to_disk(scratch)
     typer.echo(f"Model: {output}")
 
 
@@ -61,10 +63,11 @@ def package(
     output: OutputFolder,
     name: Annotated[str, typer.Option(help="The name after the language code.")] = "medner_crf",
     version: str = "0.1.0",
+    overwrite: Overwrite = False,
 ) -> None:
     """Build the model's wheel, beside the library's."""
     from ..pipelines.wheels import build_wheels
 
-    wheels = build_wheels(model, output, name, version)
+    wheels = build_wheels(model, output, name, version, overwrite=overwrite)
     typer.echo("Install both in one command:")
     typer.echo(f"pip install {shlex.join(map(str, wheels))}")

@@ -1,16 +1,12 @@
 """The commands that tag files and sum up the results."""
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .. import READY_MODEL
-from .corpus import Encoding
+from .options import Encoding, Lines, Overwrite, Sheet, TextColumn, warn
 
 app = typer.Typer()
 
@@ -21,36 +17,14 @@ Inputs = Annotated[
     list[Path],
     typer.Argument(
         metavar="INPUT...",
-        help="Text, JSONL, CSV, Excel or Parquet files, folders of them, or - for standard input.",
+        help="Text, Word, JSON, CSV, Excel or Parquet files, folders, or - for standard input.",
     ),
 ]
-TextColumn = Annotated[
-    str | None, typer.Option(help="The column with the text, if it is not obvious.")
-]
-Lines = Annotated[
-    bool, typer.Option("--lines", help="Each line of a text file is a record, not the whole file.")
-]
-Sheet = Annotated[str | None, typer.Option(help="Read only this sheet of a workbook.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
-
-
-def _warn(message: str) -> None:
-    typer.echo(message, err=True)
-
-
-@contextmanager
-def _tidy_on_termination() -> Iterator[None]:
-    """Let SIGTERM unwind the program as Ctrl-C does, so that scratch files are removed."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _exit_if_skipped(bad: int) -> None:
     if bad:
-        _warn(f"Bad records, which were skipped: {bad:,}")
+        warn(f"Bad records, which were skipped: {bad:,}")
         raise typer.Exit(SOME_RECORDS_SKIPPED)
 
 
@@ -77,21 +51,19 @@ def tag(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the entities in files of notes. Exits with 3 if it had to skip bad records."""
+    from ..io.reading import TableOptions
     from ..tagging import run
-    from ..tagging.outputs import Output
-    from ..tagging.sources import Reading
     from ..util.wording import counted
 
-    reading = Reading(text_column, encoding, lines, sheet)
-    with _tidy_on_termination():
-        totals = run.tag(inputs, Output(output, overwrite), model, reading, _warn)
+    options = TableOptions(tuple(text_column or ()), encoding, lines, sheet)
+    totals = run.tag(inputs, output, model, options, warn, overwrite=overwrite)
     survey = totals.survey
     if survey.text_columns and not text_column:
         typer.echo(f"Text column: {', '.join(sorted(survey.text_columns))}")
     records, mentions = counted(survey.records, "record"), counted(totals.entities, "mention")
     typer.echo(f"Wrote {output}: {records}, {mentions}")
     if totals.unassessed:
-        _warn("Negation was not assessed: add medner_assertion to the end of the pipeline.")
+        warn("Negation was not assessed: add medner_assertion to the end of the pipeline.")
     _exit_if_skipped(survey.bad)
 
 
@@ -112,18 +84,17 @@ def stats(
 ) -> None:
     """Count labels, mentions and their co-occurrence in tagged output."""
     from ..analysis.statistics import statistics
-    from ..tagging.outputs import Output
 
-    with _tidy_on_termination():
-        result = statistics(
-            inputs,
-            Output(output, overwrite) if output else None,
-            _warn,
-            counted=_comma_list(count.lower()),
-            by=by,
-            labels=_comma_list(labels),
-            top=top,
-        )
+    result = statistics(
+        inputs,
+        output,
+        warn,
+        counted=_comma_list(count.lower()),
+        by=by,
+        labels=_comma_list(labels),
+        top=top,
+        overwrite=overwrite,
+    )
     typer.echo(result.plain())
     if output:
         typer.echo(f"Wrote {output}")
@@ -150,17 +121,21 @@ def review(
     overwrite: Overwrite = False,
 ) -> None:
     """Export the least certain texts, with their entities, to correct in an annotation tool."""
-    from ..tagging.outputs import Output
+    from ..io.reading import TableOptions
     from ..tagging.review import review
-    from ..tagging.sources import Reading
     from ..util.wording import counted
 
-    reading = Reading(text_column, encoding, lines, sheet)
-    target = Output(output, overwrite)
-    with _tidy_on_termination():
-        tool, doubts, bad = review(
-            inputs, target, number, model or READY_MODEL, reading, _warn, retag=bool(model)
-        )
+    options = TableOptions(tuple(text_column or ()), encoding, lines, sheet)
+    tool, doubts, bad = review(
+        inputs,
+        output,
+        number,
+        model or READY_MODEL,
+        options,
+        warn,
+        retag=bool(model),
+        overwrite=overwrite,
+    )
     labels = sorted({entity.label for doubt in doubts for entity in doubt.text.entities})
     typer.echo(
         f"Wrote {output} for {tool}: {counted(len(doubts), 'text')}, whose lowest confidences "

@@ -1,15 +1,12 @@
 """The commands that train models."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from ..training.device import Device
-from .corpus import Encoding
-from .evaluation import OutputFolder
-from .tagging import Lines, TextColumn
+from .options import Encoding, Lines, OutputFolder, Overwrite, TextColumn
 
 app = typer.Typer()
 
@@ -27,14 +24,6 @@ BaseLabels = Annotated[
 ]
 
 
-def _overrides(context: typer.Context) -> dict[str, Any]:
-    from spacy.cli._util import parse_config_overrides
-
-    # The dashes may be left out, because a project variable cannot start with them.
-    dashed = [f"--{arg}" if re.match(r"\w+\.[\w.]+=", arg) else arg for arg in context.args]
-    return parse_config_overrides(dashed)
-
-
 @app.command(context_settings=WITH_OVERRIDES)
 def train(
     context: typer.Context,
@@ -47,13 +36,13 @@ def train(
     base_labels: BaseLabels = "auto",
     vectors: Annotated[str, typer.Option(help="A word2vec file, for the bigru configs.")] = "",
     device: Device = Device.AUTO,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train, and write model-best. Add spaCy's overrides last: --training.dropout 0.3."""
-    from spacy.cli._util import show_validation_error
-
     from ..training.run import train_model
+    from .spacy_helpers import config_errors_shown, config_overrides
 
-    with show_validation_error(hint_fill=False):
+    with config_errors_shown():
         best = train_model(
             train_path,
             dev_path,
@@ -64,7 +53,8 @@ def train(
             keep_labels=base_labels == "keep",
             vectors=vectors,
             device=device,
-            overrides=_overrides(context),
+            overrides=config_overrides(context.args),
+            overwrite=overwrite,
         )
     typer.echo(f"Model: {best}")
 
@@ -92,26 +82,28 @@ def distil(
     lines: Lines = False,
     encoding: Encoding = None,
     device: Device = Device.AUTO,
+    overwrite: Overwrite = False,
 ) -> None:
     """Let teachers tag raw notes, then train on those and on the gold."""
-    from spacy.cli._util import show_validation_error
-
-    from ..tagging.sources import Reading
+    from ..io.reading import TableOptions
     from ..training import distillation
+    from .spacy_helpers import config_errors_shown, config_overrides
 
-    with show_validation_error(hint_fill=False):
+    with config_errors_shown():
         best = distillation.distil(
             train_path,
             dev_path,
-            distillation.read_raw(raw, Reading(text_column, encoding, lines)),
+            distillation.read_raw(raw, TableOptions(tuple(text_column or ()), encoding, lines)),
             output,
             teachers=list(filter(None, teacher or [])),
             ensemble=ensemble,
+            raw_files=[path for path in raw if path.is_file()],
             config=config,
             base=base,
             default_base=default_base,
             keep_labels=base_labels == "keep",
             device=device,
-            overrides=_overrides(context),
+            overrides=config_overrides(context.args),
+            overwrite=overwrite,
         )
     typer.echo(f"Model: {best}")

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..schema.gold import longest_first
 from ..util.wording import counted, quoted
 from .loading import Corpus, load
-from .options import Reading
+from .options import CorpusOptions
 from .records import Annotated, Place, without_spaces
 from .splitting import PARTS
 
@@ -26,9 +26,9 @@ _MAX_NAMES_COMPARED = 300
 _SPLIT_NAME = re.compile(rf"(?<![a-z])({'|'.join(PARTS)}|training|val|valid|validation)(?![a-z])")
 
 
-def check(sources: Sequence[Path], reading: Reading | None = None) -> Iterator[str]:
+def check(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Iterator[str]:
     """The lines of the report. Misplaced spans are listed, however many there are."""
-    corpus = load(sources, replace(reading or Reading(), max_set_aside=100))
+    corpus = load(sources, replace(reading or CorpusOptions(), max_set_aside=100))
     splits = _splits(corpus)
     texts = corpus.texts
     yield from corpus.report.lines()

@@ -1,21 +1,22 @@
 """`medner export`: tag columns for other trainers, and tasks for annotation tools."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import spacy
+from spacy.language import Language
 
-from ..io.outputs import staged
+from ..io.outputs import Guard, head_of_file, staged_file
 from ..schema.gold import all_entities, longest_first
 from ..util.errors import MednerError
 from ..util.wording import counted, quoted
 from . import labels
 from .loading import load
 from .offsets import BEYOND_BMP, Convention, Ruler
-from .options import ExportFormat, OffsetUnit, Reading
+from .options import CorpusOptions, ExportFormat, OffsetUnit
 from .readers.column_rows import ESCAPES
 from .readers.span_lists import UNIT_KEY
 from .readers.tags import OUTSIDE, UNKNOWN
@@ -35,31 +36,43 @@ _FORMAT_BY_SUFFIX = {
     **dict.fromkeys((".txt", ".tsv", ".conll"), ExportFormat.BIO),
     **{f".{scheme}": scheme for scheme in _ROLES},
 }
+# How each of our exports starts. The tools' own exports, with the corrections, start with an id.
+_OWN_START = re.compile(
+    r'\{"text": "(\\.|[^"\\])*"(, "patient_id": [^,]*)?, "label": \[|\[\n\{"data": \{"text": '
+    r"|([^\t\n]{1,6}\t(O|-|[BIESMLU]-[^\t\n]+)\n)+(\n|[^\n]*\Z)"
+)
 
 
 def export(
     sources: Sequence[Path],
     output: Path,
-    reading: Reading | None = None,
+    reading: CorpusOptions | None = None,
     *,
     to: ExportFormat | None = None,
-    model: str = "",
+    model: Language | None = None,
     predictions: bool = False,
     label_map: str = "",
+    overwrite: bool = False,
+    protected: Sequence[Path] = (),
 ) -> Report:
-    """With `model`, its predictions take the place of the sources' own spans."""
+    """With `model`, its predictions take the place of the sources' own spans.
+
+    `protected` are further inputs, such as the model's files.
+    """
     to = to or _FORMAT_BY_SUFFIX.get(output.suffix.lower())
     if to is None:
         raise MednerError(f"{output}: name the format with --to {'|'.join(ExportFormat)}.")
     renames = labels.parse_label_map(label_map)
-    corpus = load(sources, replace(reading or Reading(), texts_only=bool(model)))
-    corpus.protect_inputs([output])
+    corpus = load(sources, replace(reading or CorpusOptions(), texts_only=bool(model)))
+    guard = Guard([*corpus.inputs, *protected, *labels.files_in(label_map)], overwrite, _is_export)
+    guard.check_file(output)
     texts = corpus.texts
     if model:
         _predict(texts, model)
     labels.rename(corpus, renames)
     corpus.report.notes += _losses(texts, to)
-    write_texts(texts, output, to, predicted=bool(model) or predictions)
+    with staged_file(output, guard) as path:
+        write_texts(texts, path, to, predicted=bool(model) or predictions)
     corpus.report.written.append(f"{output} as {to}: {counted(len(texts), 'record')}")
     return corpus.report
 
@@ -71,15 +84,15 @@ def write_texts(texts: list[Annotated], output: Path, to: ExportFormat, *, predi
         pieces = _label_studio(texts, "predictions" if predicted else "annotations")
     else:
         pieces = (_columns(text, _ROLES[to]) for text in texts if text.text)
-    with (
-        staged(output.parent) as scratch,
-        (scratch / output.name).open("w", encoding="utf-8", newline="") as stream,
-    ):
+    with output.open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(pieces)
 
 
-def _predict(texts: list[Annotated], model: str) -> None:
-    nlp = spacy.load(model)
+def _is_export(path: Path) -> bool:
+    return _OWN_START.match(head_of_file(path).decode(errors="replace")) is not None
+
+
+def _predict(texts: list[Annotated], nlp: Language) -> None:
     for text in texts:
         if len(text.text) > nlp.max_length:
             raise text.place.error(f"the model takes at most {nlp.max_length:,} characters a text.")

@@ -1,12 +1,13 @@
 """Renaming labels, and declaring which labels a corpus marks."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..io.textfiles import read_text
+from ..io.decoding import read_text
 from ..util.errors import MednerError
 from ..util.wording import counted, quoted
 from .loading import Corpus
@@ -30,6 +31,11 @@ def parse_label_map(option: str) -> dict[str, str]:
         if renames.setdefault(old, new[0]) != new[0]:
             raise MednerError(f"--label-map: {quoted(old)} is given two new names.")
     return renames
+
+
+def files_in(option: str) -> list[Path]:
+    """The file that a label map is read from, if it is."""
+    return [Path(option.strip())] if os.path.isfile(option.strip()) else []  # noqa: PTH113
 
 
 def _read_label_map(path: Path) -> dict[str, str]:

@@ -1,19 +1,20 @@
 """From the paths that a user names to placed texts, with an account of all that was read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ..io.textfiles import LONE_SURROGATE
+from ..io.decoding import LONE_SURROGATE
+from ..io.sources import is_paperwork, paths_under
 from ..util.errors import MednerError
 from . import offsets
 from .copies import find_copies
-from .options import Format, Reading
-from .readers import Batch, is_paperwork, pairs, read_files
+from .options import CorpusOptions, Format
+from .readers import Batch, pairs, read_files
 from .records import Annotated, LeftOut, Place, Record
-from .report import Finding, Report, first_of
-from .sources import open_file, paths_under
+from .report import Remark, Report, first_of
+from .sources import open_file
 
 _SPACY_MAX_LENGTH = 1_000_000
 
@@ -28,17 +29,10 @@ class Corpus:
     def texts(self) -> list[Annotated]:
         return [text for texts in self.by_source.values() for text in texts]
 
-    def protect_inputs(self, outputs: Iterable[Path]) -> None:
-        for output in outputs:
-            if output.is_dir():
-                raise MednerError(f"{output}: a folder stands where this file should go.")
-            if output.exists() and any(map(output.samefile, self.inputs)):
-                raise MednerError(f"{output}: this is one of the inputs. Choose another output.")
 
-
-def load(sources: Sequence[Path], reading: Reading | None = None) -> Corpus:
+def load(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Corpus:
     """Read files, folders and zips. Raises if one is broken, or too many spans are misplaced."""
-    reading = reading or Reading()
+    reading = reading or CorpusOptions()
     corpus = Corpus()
     listing = cache(_listing)
     taken: set[Path] = set()
@@ -65,12 +59,12 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _read_source(
-    source: Path, paths: list[Path], reading: Reading, corpus: Corpus, among_others: bool
+    source: Path, paths: list[Path], reading: CorpusOptions, corpus: Corpus, among_others: bool
 ) -> list[Batch]:
     files = [file for path in paths for file in open_file(path, reading.encoding)]
     outcomes = list(read_files(files, reading.format))
     batches = [outcome for outcome in outcomes if isinstance(outcome, Batch)]
-    strays = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
+    strays = [outcome for outcome in outcomes if isinstance(outcome, Remark)]
     if not batches and not (among_others and is_paperwork(source.name)):
         raise MednerError(
             f"{source}: no annotation found.{first_of(strays)}\n"
@@ -79,7 +73,7 @@ def _read_source(
     copies = find_copies(batches)
     corpus.report.ignored += strays
     corpus.report.ignored += [
-        Finding(Place(name), f"its records are read from {original}")
+        Remark(Place(name), f"its records are read from {original}")
         for name, original in copies.items()
     ]
     # A DocBin that repeats the files beside it is an earlier output, and may be replaced.
@@ -88,13 +82,13 @@ def _read_source(
     return [batch for batch in batches if batch.file.name not in copies]
 
 
-def _place_batch(batch: Batch, reading: Reading, report: Report) -> list[Annotated]:
+def _place_batch(batch: Batch, reading: CorpusOptions, report: Report) -> list[Annotated]:
     records = []
     for record in batch.records:
         if reading.texts_only and record.left_out is not LeftOut.SUPERSEDED:
             record = Record(record.place, record.text, patient=record.patient)
         if record.left_out:
-            report.left_out.append(Finding(record.place, record.left_out))
+            report.left_out.append(Remark(record.place, record.left_out))
             continue
         report.notes += [f"{record.place}: {note}" for note in _vet(record)]
         records.append(record)
@@ -121,7 +115,7 @@ def _vet(record: Record) -> list[str]:
     return notes
 
 
-def _judge(corpus: Corpus, reading: Reading) -> None:
+def _judge(corpus: Corpus, reading: CorpusOptions) -> None:
     report = corpus.report
     if not corpus.texts:
         raise MednerError(f"No annotated record found.{first_of(report.left_out + report.ignored)}")

@@ -15,7 +15,7 @@ from ..schema.gold import Entity
 from ..util.wording import quoted
 from .options import OffsetUnit
 from .records import Annotated, Claim, Record, Stretch, without_spaces
-from .report import Finding, Report
+from .report import Remark, Report
 
 BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 # How far from its stated place the mention of a misplaced span is looked for.
@@ -227,8 +227,8 @@ def _whereabouts(claim: Claim, ruler: Ruler) -> list[Stretch]:
     return stretches or [(0, len(ruler.text))]
 
 
-def _finding(record: Record, claim: Claim, reason: str) -> Finding:
+def _finding(record: Record, claim: Claim, reason: str) -> Remark:
     mention = f" {quoted(claim.mention)}" if claim.mention else ""
     end = "" if claim.end is None else f"-{claim.end}"
     where = record.place._replace(line=claim.line) if claim.line else record.place
-    return Finding(where, f"{quoted(claim.label)}{mention} at {claim.start}{end}: {reason}")
+    return Remark(where, f"{quoted(claim.label)}{mention} at {claim.start}{end}: {reason}")

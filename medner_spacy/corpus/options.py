@@ -35,7 +35,7 @@ class OffsetUnit(StrEnum):
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusOptions:
     """How to read sources. What is None is worked out from the content."""
 
     format: Format | None = None

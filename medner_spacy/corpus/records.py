@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..schema.gold import Entity
 from ..util.errors import MednerError
@@ -69,7 +69,6 @@ class Annotated:
     unknown: list[Stretch] = field(default_factory=list)
     marked: frozenset[str] | None = None
     patient: str | None = None
-    user_data: dict[Any, Any] | None = None  # for a DocBin
 
 
 def without_spaces(text: str) -> str:

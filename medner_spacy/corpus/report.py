@@ -9,7 +9,7 @@ from ..util.wording import counted
 from .records import Place
 
 
-class Finding(NamedTuple):
+class Remark(NamedTuple):
     place: Place
     reason: str
 
@@ -20,10 +20,10 @@ class Finding(NamedTuple):
 @dataclass
 class Report:
     kept: int = 0
-    repaired: list[Finding] = field(default_factory=list)
-    set_aside: list[Finding] = field(default_factory=list)
-    left_out: list[Finding] = field(default_factory=list)  # records
-    ignored: list[Finding] = field(default_factory=list)  # files
+    repaired: list[Remark] = field(default_factory=list)
+    set_aside: list[Remark] = field(default_factory=list)
+    left_out: list[Remark] = field(default_factory=list)  # records
+    ignored: list[Remark] = field(default_factory=list)  # files
     notes: list[str] = field(default_factory=list)
     files_read: Counter[str] = field(default_factory=Counter)  # by format and convention
     written: list[str] = field(default_factory=list)
@@ -33,12 +33,12 @@ class Report:
         return self.kept + len(self.repaired) + len(self.set_aside)
 
     def lines(self) -> list[str]:
-        """Every finding, then the totals, which thus stay in sight after a long list."""
+        """Every remark, then the totals, which thus stay in sight after a long list."""
         lines = [
-            *(f"Ignored {finding}" for finding in self.ignored),
-            *(f"Left out {finding}" for finding in self.left_out),
-            *(f"Repaired {finding}" for finding in self.repaired),
-            *(f"Set aside {finding}" for finding in self.set_aside),
+            *(f"Ignored {remark}" for remark in self.ignored),
+            *(f"Left out {remark}" for remark in self.left_out),
+            *(f"Repaired {remark}" for remark in self.repaired),
+            *(f"Set aside {remark}" for remark in self.set_aside),
             *(f"Note: {note}" for note in self.notes),
             *(f"Read {counted(n, 'file')} as {kind}" for kind, n in self.files_read.items()),
             f"Spans: {self.read:,} read = {self.kept:,} kept + {len(self.repaired):,} repaired"
@@ -49,7 +49,7 @@ class Report:
         return lines + [f"Wrote {output}" for output in self.written]
 
 
-def first_of(findings: Iterable[Finding], limit: int = 10) -> str:
-    lines = [f"\n  {finding}" for finding in findings]
+def first_of(remarks: Iterable[Remark], limit: int = 10) -> str:
+    lines = [f"\n  {remark}" for remark in remarks]
     rest = f"\n  and {len(lines) - limit:,} more" if len(lines) > limit else ""
     return "".join(lines[:limit]) + rest

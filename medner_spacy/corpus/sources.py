@@ -3,7 +3,6 @@
 import csv
 import io
 import lzma
-import os
 import re
 import zipfile
 import zlib
@@ -12,7 +11,11 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from ..io.textfiles import decode
+from ..io import workbooks
+from ..io.cells import as_text
+from ..io.decoding import decode
+from ..io.sources import LITTER, printable
+from ..io.tables import Bad
 from ..util.errors import MednerError
 
 MAX_BYTES = 2**30
@@ -20,8 +23,6 @@ MAX_MEMBERS = 500_000
 _MAX_ZIP_DEPTH = 3
 _UTF_8_NAMES = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, ValueError)
-# What operating systems, editors and version control leave behind.
-_LITTER = re.compile(r"\.(?!\.?$).*|__MACOSX|~\$.*|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -31,6 +32,7 @@ class SourceFile:
     load: Callable[[], bytes]
     encoding: str | None = None
     archive: str | None = None
+    passed_over: str = ""  # why, for a hidden sheet
 
     @property
     def basename(self) -> str:
@@ -50,45 +52,16 @@ class SourceFile:
             vars(self).pop(cached, None)
 
 
-def paths_under(source: Path) -> list[Path]:
-    """A file itself, or every file under a folder, in an order that is the same everywhere."""
-    if not source.exists():
-        raise MednerError(f"{source}: no such file or folder.")
-    if not source.is_dir():
-        return [source]
-    paths: list[Path] = []
-    visited: set[Path] = set()
-    for folder, subfolders, names in os.walk(source, onerror=_reraise, followlinks=True):
-        if Path(folder).resolve() in visited:
-            subfolders.clear()
-            continue
-        visited.add(Path(folder).resolve())
-        subfolders[:] = sorted(name for name in subfolders if not _LITTER.fullmatch(name))
-        paths += [Path(folder, name) for name in names if not _LITTER.fullmatch(name)]
-    return sorted(paths, key=lambda path: path.parts)
-
-
 def open_file(path: Path, encoding: str | None) -> list[SourceFile]:
     """The file itself, the members of a zip, or the sheets of a workbook."""
     file = SourceFile(printable(path), partial(_read, path), encoding)
     if not path.is_file():  # a pipe, which can be read only once
         return [file]
     with path.open("rb") as stream:
-        if not _is_zip(stream.read(4)):
-            return [file]
-    return list(_Unpacker().members(file))
-
-
-def _reraise(error: OSError) -> None:
-    raise error
-
-
-def printable(path: Path) -> str:
-    """A Windows zip that was unpacked on Linux leaves names in GBK bytes."""
-    try:
-        return path.as_posix().encode().decode()
-    except UnicodeEncodeError:
-        return os.fsencode(path).decode("gb18030", "replace")
+        if _is_zip(stream.read(4)):
+            return list(_Unpacker().members(file))
+        is_sheets = path.suffix.lower() == ".xls" and workbooks.is_workbook(stream, ".xls")
+    return list(_sheets(file)) if is_sheets else [file]
 
 
 def _read(path: Path) -> bytes:
@@ -143,21 +116,22 @@ class _Unpacker:
 
 def _sheets(file: SourceFile) -> Iterator[SourceFile]:
     """Each sheet of a workbook, as the CSV file that it could be saved as."""
-    from openpyxl import load_workbook
-    from openpyxl.utils.escape import unescape
-
-    try:
-        for sheet in load_workbook(io.BytesIO(file.data), read_only=True, data_only=True):
-            sheet.reset_dimensions()  # some programs store wrong ones
-            table = io.StringIO()
-            csv.writer(table).writerows(
-                [unescape(cell) if isinstance(cell, str) else cell for cell in row]
-                for row in sheet.values
-            )
-            data = table.getvalue().encode(errors="replace")
-            yield SourceFile(f"{file.name}/{sheet.title}", partial(bytes, data), "utf-8", file.name)
-    except (KeyError, SyntaxError, TypeError, ValueError) as error:
-        raise MednerError(f"{file.name}: the workbook is damaged ({error}).") from None
+    hidden: list[str] = []
+    for sheet in workbooks.sheets_of(
+        io.BytesIO(file.data), file.name, hidden.append, file.encoding
+    ):
+        table, written = io.StringIO(), 0
+        for number, row in sheet.rows:
+            # Blank rows part the sentences of tag columns.
+            table.write("\r\n" * (number - written - 1))
+            csv.writer(table).writerow([] if isinstance(row, Bad) else map(as_text, row))
+            written = number
+        if sheet.notices:
+            raise MednerError(sheet.notices[0])
+        data = table.getvalue().encode(errors="replace")
+        yield SourceFile(sheet.name, partial(bytes, data), "utf-8", file.name)
+    for name in hidden:
+        yield SourceFile(name, bytes, passed_over="it is hidden")
 
 
 def _listing(file: SourceFile, archive: zipfile.ZipFile) -> list[tuple[list[str], zipfile.ZipInfo]]:
@@ -170,6 +144,6 @@ def _listing(file: SourceFile, archive: zipfile.ZipFile) -> list[tuple[list[str]
         names.update(zip(unflagged, decoded.split("\n"), strict=True))
     listing = [(re.split(r"[/\\]", name), info) for info, name in names.items()]
     return sorted(
-        (entry for entry in listing if entry[0][-1] and not any(map(_LITTER.fullmatch, entry[0]))),
+        (entry for entry in listing if entry[0][-1] and not any(map(LITTER.fullmatch, entry[0]))),
         key=lambda entry: entry[0],
     )

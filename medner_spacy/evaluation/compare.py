@@ -1,13 +1,14 @@
 """Several evaluations side by side, from their `metrics.json` files."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..io.outputs import staged
+from ..io.outputs import Guard, head_of_file, staged
 from ..pages.charts import Bar, bar_chart
-from ..pages.rendering import render
-from ..pages.tables import MISSING, Table, interval, percent
+from ..pages.rendering import is_page, render
+from ..pages.tables import MISSING, TextTable, interval, percent
 from ..util.errors import MednerError
 from .figures import History, dev_f_curves
 from .metrics import METRICS_FILE
@@ -30,11 +31,11 @@ class Run(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    table: Table
+    table: TextTable
     warning: str | None
 
 
-def compare(folders: list[Path], output: Path) -> Comparison:
+def compare(folders: list[Path], output: Path, *, overwrite: bool = False) -> Comparison:
     """Write the page and the Markdown table into the folder `output`."""
     names = [folder.resolve().name for folder in folders]
     runs = [
@@ -46,10 +47,16 @@ def compare(folders: list[Path], output: Path) -> Comparison:
         _overview(runs), None if same_data else "These runs were not all scored on the same data."
     )
     page = _page(runs, comparison)
-    with staged(output) as folder:
+    guard = Guard([folder / METRICS_FILE for folder in folders], overwrite, _is_earlier)
+    with staged(output, guard) as folder:
         (folder / PAGE_FILE).write_text(page, encoding="utf-8")
         (folder / TABLE_FILE).write_text(comparison.table.markdown() + "\n", encoding="utf-8")
     return comparison
+
+
+def _is_earlier(path: Path) -> bool:
+    is_table = re.match(rb"\| Run +\| +Precision \| +Recall \|", head_of_file(path))
+    return is_page(path, "Comparison of runs") or is_table is not None
 
 
 def _read_run(folder: Path, name: str) -> Run:
@@ -81,8 +88,8 @@ def _duration(seconds: float | None) -> str:
     return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
 
 
-def _overview(runs: list[Run]) -> Table:
-    return Table(
+def _overview(runs: list[Run]) -> TextTable:
+    return TextTable(
         ["Run", "Precision", "Recall", "F1", "95% interval", "Training", "Characters a second"],
         [
             [
@@ -99,7 +106,7 @@ def _overview(runs: list[Run]) -> Table:
 
 def _page(runs: list[Run], comparison: Comparison) -> str:
     labels = sorted({label for run in runs for label in run.f_by_label})
-    by_label = Table(
+    by_label = TextTable(
         ["Label", *(run.name for run in runs)],
         [[label, *(percent(run.f_by_label.get(label)) for run in runs)] for label in labels],
     )
@@ -118,4 +125,6 @@ def _page(runs: list[Run], comparison: Comparison) -> str:
         charts.append(dev_f_curves(histories, x="seconds", x_title="Seconds of training"))
         charts.append(bar_chart("Training time (seconds)", times))
     charts.append(bar_chart("Characters a second", speeds))
-    return render(__package__, "compare.html", comparison=comparison, by_label=by_label, charts=charts)
+    return render(
+        __package__, "compare.html", comparison=comparison, by_label=by_label, charts=charts
+    )

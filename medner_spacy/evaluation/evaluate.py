@@ -7,9 +7,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.vocab import Vocab
 
-from ..io.docbins import read_docs
-from ..io.outputs import staged
-from ..pipelines.loading import load_pipeline
+from ..io.docbins import docbin_files, read_docs
+from ..io.outputs import Guard, head_of_file, staged
+from ..pages.rendering import is_page
+from ..pipelines.loading import files_of, load_pipeline
 from ..scoring.matching import is_annotated, share
 from ..scoring.mistakes import find_mistakes
 from ..util.errors import MednerError
@@ -34,6 +35,7 @@ def evaluate(
     *,
     train: Path | None = None,
     wanted_precision: float = 0.95,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write both files into the folder `output`, and return the metrics."""
     if not 0 < wanted_precision <= 1:
@@ -42,7 +44,9 @@ def evaluate(
     nlp = load_pipeline(model)
     crf_name, crf = _find_crf(nlp)
 
-    with staged(output) as folder:
+    inputs = [*docbin_files(data), *(docbin_files(train) if train else []), *files_of(nlp)]
+    guard = Guard(inputs, overwrite, _is_earlier)
+    with staged(output, guard, [REPORT_FILE, METRICS_FILE]) as folder:
         tagged, seconds = tag_texts(nlp, read_docs(data, Vocab()))
         texts = [text for text in tagged if is_annotated(text.gold)]
         if not texts:
@@ -66,6 +70,10 @@ def evaluate(
         content = json.dumps(metrics, ensure_ascii=False, indent=2)
         (folder / METRICS_FILE).write_text(content + "\n", encoding="utf-8")
     return metrics
+
+
+def _is_earlier(path: Path) -> bool:
+    return is_page(path, "Evaluation report") or b'"data_fingerprint":' in head_of_file(path)
 
 
 def _find_crf(nlp: Language) -> tuple[str | None, Any]:

@@ -37,7 +37,8 @@ def report_page(
     highlight = Highlighter(
         entity.label for text, _ in worst for entity in (*text.gold.entities, *text.predicted)
     )
-    return render(__package__, 
+    return render(
+        __package__,
         "report.html",
         metrics=metrics,
         labels=label_table(metrics),

@@ -1,39 +1,66 @@
 """Reading and writing DocBins."""
 
 import zlib
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
-from srsly.msgpack import msgpack_decoders
 
 from ..util.errors import MednerError
+from .outputs import head_of_file, is_shard_folder
+
+SUFFIX = ".spacy"
+# A DocBin holds several copies of its tokens while it saves. Past the first size, memory is
+# kept down by writing a folder of shards, which spaCy's corpus reader takes as it does a file.
+ONE_FILE_CHARACTERS, SHARD_CHARACTERS = 5_000_000, 1_000_000
+_ATTRIBUTES = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "SENT_START"]
+
+
+def starts_like_docbin(data: bytes) -> bool:
+    return data.startswith((b"\x78\x01", b"\x78\x9c", b"\x78\xda"))  # zlib
+
+
+def is_docbin(path: Path) -> bool:
+    return is_shard_folder(path) or starts_like_docbin(head_of_file(path))
+
+
+def docbin_files(path: Path) -> list[Path]:
+    """A file itself, or every DocBin under a folder."""
+    files = sorted(filter(Path.is_file, path.rglob(f"*{SUFFIX}"))) if path.is_dir() else [path]
+    if not files or not path.exists():
+        raise MednerError(f"{path}: no .spacy file there. Make one with `medner convert`.")
+    return files
+
+
+def docs_in(data: bytes, name: str, vocab: Vocab) -> Iterator[Doc]:
+    try:
+        return DocBin().from_bytes(data).get_docs(vocab)
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise MednerError(
+            f"{name}: not a DocBin, or one that was cut short. "
+            "Convert annotation files with `medner convert` first."
+        ) from None
 
 
 def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """Yield the Docs of a `.spacy` file, or of every one under a folder."""
-    files = sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
-    if not files or not path.exists():
-        raise MednerError(f"{path}: no .spacy file there. Make one with `medner convert`.")
-    for file in files:
-        try:
-            doc_bin = DocBin().from_disk(file)
-        except (ValueError, KeyError, TypeError, zlib.error) as error:
-            raise MednerError(
-                f"{file}: not a DocBin. Convert annotation files with `medner convert` first."
-            ) from error
-        docs = doc_bin.get_docs(vocab)
-        while batch := _unpacked(docs, 256):
-            yield from batch
+    for file in docbin_files(path):
+        yield from docs_in(file.read_bytes(), str(file), vocab)
 
 
-def _unpacked(docs: Iterator[Doc], count: int) -> list[Doc]:
-    # srsly searches all installed entry points twice for each Doc, which is most of the time.
-    decoders = msgpack_decoders.get_all()
-    msgpack_decoders.get_all = lambda: decoders
-    try:
-        return list(islice(docs, count))
-    finally:
-        vars(msgpack_decoders).pop("get_all", None)
+def write_docs(
+    docs: Iterable[Doc], characters: int, path: Path, *, user_data: bool = False
+) -> None:
+    """`characters` is the Docs' total, which decides between a file and a folder of shards."""
+    if characters <= ONE_FILE_CHARACTERS:
+        DocBin(_ATTRIBUTES, user_data, docs).to_disk(path)
+        return
+    path.mkdir()
+    shard, size, number = DocBin(_ATTRIBUTES, user_data), 0, 0
+    for doc in docs:
+        if size >= SHARD_CHARACTERS:
+            shard.to_disk(path / f"{number:06}{SUFFIX}")
+            shard, size, number = DocBin(_ATTRIBUTES, user_data), 0, number + 1
+        shard.add(doc)
+        size += len(doc)
+    shard.to_disk(path / f"{number:06}{SUFFIX}")

@@ -75,7 +75,9 @@ class Cell(NamedTuple):
 
 
 def line_chart(title: str, series: list[Series], x: Axis, y: Axis) -> Markup:
-    return render(__package__, "line_chart.html", title=title, series=series, x=x, y=y, colours=_COLOURS)
+    return render(
+        __package__, "line_chart.html", title=title, series=series, x=x, y=y, colours=_COLOURS
+    )
 
 
 def bar_chart(
@@ -87,8 +89,14 @@ def bar_chart(
     axis = Axis.covering(title, values if as_dots else [0, *values])
     margin = _text_width([bar.name for bar in bars], 12)
     colours = _COLOURS[:1] if one_colour else _COLOURS
-    return render(__package__, 
-        "bar_chart.html", bars=bars, axis=axis, as_dots=as_dots, margin=margin, colours=colours
+    return render(
+        __package__,
+        "bar_chart.html",
+        bars=bars,
+        axis=axis,
+        as_dots=as_dots,
+        margin=margin,
+        colours=colours,
     )
 
 
@@ -96,7 +104,8 @@ def heat_map(
     title: str, rows: list[str], columns: list[str], cells: list[list[Cell]], *, cell_size: int
 ) -> Markup:
     font_size = min(12, cell_size - 3)
-    return render(__package__, 
+    return render(
+        __package__,
         "heat_map.html",
         title=title,
         rows=rows,

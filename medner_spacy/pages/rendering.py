@@ -1,6 +1,7 @@
 """The Jinja environment that all pages and figures are written through."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -8,6 +9,8 @@ from markupsafe import Markup
 
 from .tables import interval, percent
 
+_SIGNATURE = "default-src 'none'; style-src 'unsafe-inline'"
+_HEAD_BYTES = 2048
 _loader = PackageLoader(__package__)
 _environment = Environment(
     loader=_loader,
@@ -29,3 +32,12 @@ def templates_of(package: str) -> Environment:
 
 def render(package: str, template: str, **values: Any) -> Markup:
     return Markup(templates_of(package).get_template(template).render(**values))
+
+
+def is_page(path: Path, title: str) -> bool:
+    """Whether the file is one of our pages, with a title that starts so."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        head = stream.read(_HEAD_BYTES).decode(errors="replace")
+    return _SIGNATURE in head and f"<title>{title}" in head

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 MISSING = "–"
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
 
@@ -33,7 +33,7 @@ def interval(bounds: list[float] | None) -> str:
     return MISSING if bounds is None else " to ".join(map(percent, bounds))
 
 
-def label_table(metrics: dict[str, Any]) -> Table:
+def label_table(metrics: dict[str, Any]) -> TextTable:
     def row(name: str, scores: dict[str, float], counts: dict[str, int] | None) -> list[str]:
         sizes = [f"{counts[key]:,}" if counts else MISSING for key in ("gold", "predicted")]
         return [name, *(percent(scores[key]) for key in "prf"), *sizes]
@@ -44,7 +44,7 @@ def label_table(metrics: dict[str, Any]) -> Table:
     ]
     micro = {key: metrics[f"ents_{key}"] for key in "prf"}
     rows += [row("Micro", micro, metrics["counts"]), row("Macro", metrics["macro"], None)]
-    return Table(["Label", "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
+    return TextTable(["Label", "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
 
 
 def _aligned(rows: list[list[str]]) -> list[list[str]]:

@@ -37,3 +37,13 @@ def crf_pipes(nlp: Language) -> list["CRFEntityRecognizer"]:
     """The active components that the `ner_crf` factory made, whatever their names."""
     names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "ner_crf"]
     return [cast("CRFEntityRecognizer", nlp.get_pipe(name)) for name in names]
+
+
+def files_of(nlp: Language) -> list[Path]:
+    """The files and folders that a pipeline was loaded from."""
+    names = ["config.cfg", "meta.json", "tokenizer", "vocab", *nlp.component_names]
+    return [nlp.path / name for name in names] if nlp.path else []
+
+
+def is_pipeline(folder: Path) -> bool:
+    return (folder / "config.cfg").is_file() and (folder / "meta.json").is_file()

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -13,10 +14,10 @@ from packaging.version import InvalidVersion, Version
 from spacy.cli.package import get_third_party_dependencies
 from spacy.language import Language
 
-from ..io.outputs import staged
+from ..io.outputs import Guard, staged
 from ..util.errors import MednerError
 from ..util.shipped import shipped
-from .loading import load_pipeline
+from .loading import files_of, load_pipeline
 from .privacy import without_seen_words
 
 LIBRARY = "medner-spacy"
@@ -36,7 +37,9 @@ def load(**overrides):
 """
 
 
-def build_wheels(model: str, output: Path, name: str, version: str) -> list[Path]:
+def build_wheels(
+    model: str, output: Path, name: str, version: str, *, overwrite: bool = False
+) -> list[Path]:
     """The package is called LANG_NAME, as with `spacy package`."""
     if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
         raise MednerError(f"--name {name!r}: use lower-case letters, digits and underscores.")
@@ -45,7 +48,8 @@ def build_wheels(model: str, output: Path, name: str, version: str) -> list[Path
     except InvalidVersion:
         raise MednerError(f"--version {version!r}: use a version such as 1.0.0.") from None
     nlp = load_pipeline(model)
-    with staged(output) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as trees:
+    guard = Guard(files_of(nlp), overwrite, zipfile.is_zipfile)
+    with staged(output, guard) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as trees:
         for tree in (_model_tree(nlp, Path(trees), name, version), _library_tree(Path(trees))):
             pack = [sys.executable, "-m", "wheel", "pack", str(tree), "--dest-dir", str(scratch)]
             subprocess.run(pack, check=True, stdout=subprocess.DEVNULL)
@@ -86,7 +90,9 @@ def _library_tree(root: Path) -> Path:
     folder = root / "medner_spacy" / "medner_spacy"
     package = Path(__file__).parents[1]
     files = {path: path.relative_to(package) for path in package.rglob("*") if path.is_file()}
-    assets = [shipped("assets") / name for name in ("sample.jsonl", "starter.npz")]
+    assets = [
+        shipped("assets") / name for name in ("sample.jsonl", "starter.npz", "vocabulary.tsv")
+    ]
     for path in [*shipped("configs").glob("*.cfg"), *assets]:
         files[path] = Path(path.parent.name, path.name)
     for source, relative in files.items():

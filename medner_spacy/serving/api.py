@@ -14,7 +14,7 @@ from .guard import Guard
 from .limits import LIMITS
 from .pages import add_pages
 from .refusals import check_texts, explain_invalid, explain_unreadable
-from .schema import Batch, BatchResult, ModelInfo, OneText, Refusal, Result
+from .schema import Batch, ModelInfo, OneText, Refusal, answer_models
 from .worker import Worker
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -52,18 +52,19 @@ def build_app(worker: Worker, info: ModelInfo, hosts: Collection[str] | None) ->
         exception_handlers={RequestValidationError: explain_invalid, 400: explain_unreadable},
     )
     app.add_middleware(Guard, hosts=hosts)
+    one_answer, batch_answer = answer_models(worker.schema)
 
     async def results_of(texts: list[str], place: str) -> list[dict[str, Any]]:
         check_texts(texts, place)
         found = await asyncio.wrap_future(worker.submit(texts))
-        return [{"entities": [finding._asdict() for finding in each]} for each in found]
+        return [{"entities": each} for each in found]
 
-    @app.post("/tag", summary="Tag one text", response_model=Result, responses=_REFUSALS)
+    @app.post("/tag", summary="Tag one text", response_model=one_answer, responses=_REFUSALS)
     async def tag(request: OneText) -> Response:
         (result,) = await results_of([request.text], "text")
         return _unchecked_json(result)
 
-    @app.post("/tag/batch", summary="Tag a batch", response_model=BatchResult, responses=_REFUSALS)
+    @app.post("/tag/batch", summary="Tag a batch", response_model=batch_answer, responses=_REFUSALS)
     async def tag_batch(request: Batch) -> Response:
         return _unchecked_json({"results": await results_of(request.texts, "texts[{}]")})
 

@@ -1,7 +1,10 @@
 """The API's requests and answers. Their descriptions make up the OpenAPI page."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any
 
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from ..schema.findings import MENTION, FindingSchema
 from .limits import MOST_TEXTS
 
 
@@ -17,27 +20,20 @@ class Batch(BaseModel):
     texts: list[str] = Field(description="The texts to tag.", max_length=MOST_TEXTS, fail_fast=True)
 
 
-class Entity(BaseModel):
-    text: str = Field(description="The mention, as the text has it.")
-    label: str = Field(description="Its type, such as SYMPTOM.")
-    start: int = Field(description="Its offset in code points, so that an emoji counts as one.")
-    end: int = Field(description="The offset after its last code point.")
-    confidence: float | None = Field(
-        description="The probability of exactly this span and label. Null without ner_crf."
-    )
-    assertion: str | None = Field(
-        description="One of present, negated, uncertain, hypothetical, historical and family. "
-        "Null without medner_assertion."
-    )
-    cue: str | None = Field(description="The words that decided the assertion, such as 否认.")
-
-
-class Result(BaseModel):
-    entities: list[Entity] = Field(description="Flat and nested entities, in text order.")
-
-
-class BatchResult(BaseModel):
-    results: list[Result] = Field(description="One for each text, in the same order.")
+def answer_models(schema: FindingSchema) -> tuple[type[BaseModel], type[BaseModel]]:
+    """For one text and for a batch. An entity has the fields that the pipeline gives."""
+    fields: dict[str, Any] = {
+        field.name: (
+            field.type if field in MENTION else field.type | None,
+            Field(description=field.description),
+        )
+        for field in schema.fields
+    }
+    entity: Any = create_model("Entity", **fields)
+    entities = list[entity], Field(description="Flat and nested entities, in text order.")
+    result: Any = create_model("Result", entities=entities)
+    results = list[result], Field(description="One for each text, in the same order.")
+    return result, create_model("BatchResult", results=results)
 
 
 class ModelInfo(BaseModel):

@@ -4,23 +4,25 @@ from concurrent.futures import Future
 from itertools import islice
 from queue import SimpleQueue
 from threading import Thread
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from spacy.language import Language
 
-from ..schema.findings import Finding, findings_of
+from ..schema.findings import FindingSchema
 
 # Requests that are waiting are tagged together, which is faster, until there is this much text.
 SHARED_CHARACTERS = 50_000
 # Leaving a memory zone forgets the words seen in it. A zone for each request would spend more
 # time on learning them again than on tagging.
 ZONE_CHARACTERS = 1_000_000
+# The findings of one text.
+Rows = list[dict[str, Any]]
 
 
 class _Job(NamedTuple):
     texts: list[str]
     size: int
-    answer: Future[list[list[Finding]]]
+    answer: Future[list[Rows]]
 
 
 class Worker:
@@ -28,6 +30,7 @@ class Worker:
 
     def __init__(self, nlp: Language) -> None:
         self._nlp = nlp
+        self.schema = FindingSchema.of(nlp)
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._thread = Thread(target=self._run, name="medner", daemon=True)
         self._stopping = False
@@ -40,7 +43,7 @@ class Worker:
         self._jobs.put(None)
         self._thread.join()
 
-    def submit(self, texts: list[str]) -> Future[list[list[Finding]]]:
+    def submit(self, texts: list[str]) -> Future[list[Rows]]:
         job = _Job(texts, sum(map(len, texts)), Future())
         self._jobs.put(job)
         return job.answer
@@ -71,7 +74,7 @@ class Worker:
     def _answer(self, jobs: list[_Job]) -> None:
         texts = [text for job in jobs for text in job.texts]
         try:
-            results = iter(list(map(findings_of, self._nlp.pipe(texts), texts)))
+            results = iter(list(map(self.schema.rows, self._nlp.pipe(texts), texts)))
         except Exception as error:  # Any component may fail, and only its own request should.
             if len(jobs) == 1:
                 jobs[0].answer.set_exception(error)

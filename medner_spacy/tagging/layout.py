@@ -1,27 +1,54 @@
-"""The columns of tagged output, which its writers and its readers share."""
+"""Results as a table: the columns that describe a record, then the fields of its findings."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ..schema.findings import Finding
-from .grids import unique
-
-RECORD, SOURCE, ENTITIES = "record", "source_file", "entities"
-_OURS = {RECORD, SOURCE, ENTITIES, *Finding._fields}
-
-
-def carried_names(columns: Iterable[str]) -> dict[str, str]:
-    """What each of a record's other columns is called in the output."""
-    columns = list(columns)
-    free = [name for name in columns if name.lower() not in _OURS]
-    clashing = [name for name in columns if name.lower() in _OURS]
-    wishes = [*free, *(f"input_{name}" for name in clashing)]
-    names = dict(zip([*free, *clashing], unique(wishes), strict=True))
-    return {name: names[name] for name in columns}
+from ..io.notes import Survey
+from ..io.tagged_columns import ENTITIES, RECORD, SOURCE, carried_names, column_of
+from ..io.writers.columns import Column, Group, OutputTable
+from ..schema.findings import FindingSchema
+from ..schema.notes import COLUMN, Note
+from .results import Result
 
 
-def is_tagged_texts(columns: Collection[str]) -> bool:
-    return all(name in columns for name in (RECORD, "text", ENTITIES))
+class Layout:
+    def __init__(self, survey: Survey, schema: FindingSchema, *, names_columns: bool) -> None:
+        """`names_columns` adds the name of the column that each text came from."""
+        self.survey, self._names_columns = survey, names_columns
+        self._fields = list(map(column_of, schema.fields))
+        self._shared = [Column(RECORD, [int])]
+        if survey.names_sources:
+            self._shared.append(Column(SOURCE, [str]))
+        added = [*schema.names, COLUMN] if names_columns else schema.names
+        for name, new_name in carried_names(survey.kinds, added).items():
+            arrow_type, *others = survey.arrow_types[name]
+            self._shared.append(
+                Column(new_name, survey.kinds[name], None if others else arrow_type)
+            )
+        if names_columns:
+            self._shared.append(Column(COLUMN, [str]))
 
+    def _cells(self, note: Note) -> list[Any]:
+        source = [note.source] if self.survey.names_sources else []
+        column = [note.column] if self._names_columns else []
+        return [note.number, *source, *map(note.fields.get, self.survey.kinds), *column]
 
-def is_entity_rows(columns: Collection[str]) -> bool:
-    return all(name in columns for name in ("text", "label", "start", "end", "assertion"))
+    def described(self, note: Note) -> dict[str, Any]:
+        return {c.name: cell for c, cell in zip(self._shared, self._cells(note), strict=True)}
+
+    def findings_table(self, results: Iterable[Result]) -> OutputTable:
+        groups = (Group(self._cells(note), [*found.values()]) for note, found, _ in results)
+        return OutputTable("findings", self._shared, self._fields, groups)
+
+    def texts_table(self, results: Iterable[Result]) -> OutputTable:
+        """With each text whole. An entity can be taken out of its line, so it names its column."""
+
+        def groups() -> Iterator[Group]:
+            for note, findings, _ in results:
+                columns = [*findings.values()]
+                if self._names_columns:
+                    columns.append([note.column] * len(findings["text"]))
+                yield Group([*self._cells(note), note.text], columns)
+
+        fields = [*self._fields, Column(COLUMN)] if self._names_columns else self._fields
+        return OutputTable(ENTITIES, [*self._shared, Column("text")], fields, groups())

@@ -8,8 +8,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
 
-from ..schema.findings import Findings, finding_columns
-from .notes import Note, Notes
+from ..io.notes import Notes
+from ..schema.findings import Findings, FindingSchema
+from ..schema.notes import COLUMN, Note
 
 
 class Result(NamedTuple):
@@ -18,20 +19,27 @@ class Result(NamedTuple):
     doc: Doc
 
 
+def doc_in_column(nlp: Language, text: str, column: str) -> Doc:
+    """The pipes read a column's name as the heading of its text."""
+    doc = nlp.make_doc(text)
+    doc.user_data[COLUMN] = column
+    return doc
+
+
 def tag_notes(nlp: Language, notes: Notes) -> Iterator[Result]:
     """One result for each note, in order, with a progress bar on a terminal."""
+    schema = FindingSchema.of(nlp)
     waiting: deque[Note] = deque()
 
-    def texts() -> Iterator[str]:
-        # Not `as_tuples`, which makes each Doc before the pipeline can share out the work.
+    def docs() -> Iterator[Doc]:
         for note in notes:
             waiting.append(note)
-            yield note.text
+            yield doc_in_column(nlp, note.text, note.column)
 
-    total = notes.survey.records
+    total = notes.survey.texts
     # Docs come in bursts, so only the overall rate gives a steady estimate.
     with tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False) as progress:
-        for doc in nlp.pipe(texts()):
+        for doc in nlp.pipe(docs()):
             note = waiting.popleft()
-            yield Result(note, finding_columns(doc, note.text), doc)
+            yield Result(note, schema.columns(doc, note.text), doc)
             progress.update()

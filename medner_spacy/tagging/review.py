@@ -9,15 +9,18 @@ from spacy.language import Language
 
 from ..corpus.exporting import TOOL_BY_SUFFIX, write_texts
 from ..corpus.options import ExportFormat
-from ..corpus.records import Annotated, without_spaces
-from ..util.errors import MednerError
-from .notes import Notes
-from .outputs import Output
+from ..corpus.records import Annotated, Place, without_spaces
+from ..io.notes import Notes
+from ..io.outputs import Guard, check_suffix, is_shard_folder, staged_file
+from ..io.reading import NOTE_SUFFIXES, TableOptions
+from ..io.sources import found_sources
+from ..io.tagged import Tagged, holds_tagged_texts, read_tagged
+from ..pipelines.loading import files_of
+from ..schema.findings import entities_in
+from ..schema.notes import patient_in
+from ..util.errors import MednerError, Warn
 from .results import tag_notes
 from .run import pipeline_of
-from .sources import Reading, Warn, found_sources
-from .tagged import Tagged, holds_tagged_texts, read_tagged
-from .write_docs import annotated
 
 
 class Doubt(NamedTuple):
@@ -35,23 +38,27 @@ class Review(NamedTuple):
 
 def review(
     inputs: Sequence[Path],
-    output: Output,
+    output: Path,
     count: int,
     model: str | Language,
-    reading: Reading,
+    options: TableOptions,
     warn: Warn,
     *,
     retag: bool = False,
+    overwrite: bool = False,
 ) -> Review:
     """Unless `retag` is set, tagged texts keep their entities, and the model is not loaded."""
-    with found_sources(inputs, warn) as sources:
-        output.protect(sources)
-        output.check(TOOL_BY_SUFFIX)
+    check_suffix(output, TOOL_BY_SUFFIX)
+    suffixes = NOTE_SUFFIXES | {".spacy"} if any(map(is_shard_folder, inputs)) else NOTE_SUFFIXES
+    with found_sources(inputs, warn, suffixes) as sources:
+        read = [source.path for source in sources]
+        Guard(read, overwrite).check_file(output)
         if sources and not retag and all(map(holds_tagged_texts, sources)):
             records, bad = read_tagged(sources, warn), 0
         else:
             nlp = pipeline_of(model)
-            notes = Notes(sources, reading, nlp.max_length, warn)
+            read += files_of(nlp)
+            notes = Notes(sources, options, nlp.max_length, warn)
             results = tag_notes(nlp, notes)
             records = (Tagged(None, note.fields, note.text, found) for note, found, _ in results)
             bad = notes.survey.bad
@@ -61,8 +68,8 @@ def review(
             "No entity has a confidence, so the texts cannot be ranked. "
             "Use a model with the ner_crf component, or `medner export` for all texts."
         )
-    tool = TOOL_BY_SUFFIX[output.suffix]
-    with output.writing() as path:
+    tool = TOOL_BY_SUFFIX[output.suffix.lower()]
+    with staged_file(output, Guard(read, overwrite)) as path:
         write_texts([doubt.text for doubt in doubts], path, tool, predicted=True)
     return Review(tool, doubts, bad)
 
@@ -72,11 +79,12 @@ def least_certain(records: Iterable[Tagged], count: int) -> list[Doubt]:
     heap: list[tuple[float, int, str]] = []  # the most certain of those kept is on top
     kept: dict[str, Doubt] = {}
     for order, (_, fields, text, findings) in enumerate(records):
-        lowest = min((value for value in findings.confidences if value is not None), default=None)
+        lowest = min((value for value in findings["confidence"] if value is not None), default=None)
         if text is None or lowest is None or (len(heap) == count and -lowest <= heap[0][0]):
             continue
         if (key := without_spaces(text)) not in kept:
-            kept[key] = Doubt(lowest, annotated(text, findings, fields))
+            task = Annotated(Place(""), text, entities_in(findings), patient=patient_in(fields))
+            kept[key] = Doubt(lowest, task)
             heapq.heappush(heap, (-lowest, -order, key))
             if len(heap) > count:
                 del kept[heapq.heappop(heap)[-1]]

@@ -1,30 +1,26 @@
 """`medner tag`: files of notes in, one file of findings out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from spacy.language import Language
 
-from ..pipelines.loading import load_pipeline
-from .notes import Notes, Survey
-from .outputs import Output
+from ..io.notes import Notes, Survey
+from ..io.outputs import Guard, check_suffix, staged_file
+from ..io.reading import NOTE_SUFFIXES, TableOptions
+from ..io.sources import found_sources
+from ..io.writers import TABLE_WRITERS
+from ..io.writers.text import write_jsonl
+from ..pipelines.loading import files_of, load_pipeline
+from ..schema.findings import FindingSchema
+from ..util.errors import Warn
+from .docbin import write_docbin
+from .layout import Layout
+from .page import write_html
 from .results import Result, tag_notes
-from .sources import Reading, Warn, found_sources
-from .write_docs import write_docbin, write_html
-from .write_excel import write_excel
-from .write_parquet import write_parquet
-from .write_text import write_csv, write_jsonl
 
-# A writer may return notices for the user.
-WRITERS: dict[str, Callable[[Iterable[Result], Survey, Path], list[str] | None]] = {
-    ".jsonl": write_jsonl,
-    ".csv": write_csv,
-    ".xlsx": write_excel,
-    ".parquet": write_parquet,
-    ".spacy": write_docbin,
-    ".html": write_html,
-}
+SUFFIXES = (".jsonl", *TABLE_WRITERS, ".spacy", ".html")
 
 
 @dataclass
@@ -35,8 +31,8 @@ class Totals:
 
     def counting(self, results: Iterable[Result]) -> Iterator[Result]:
         for result in results:
-            self.entities += len(result.findings.texts)
-            self.unassessed += result.findings.assertions.count(None)
+            self.entities += len(result.findings["text"])
+            self.unassessed += result.findings["assertion"].count(None)
             yield result
 
 
@@ -45,19 +41,39 @@ def pipeline_of(model: str | Language) -> Language:
 
 
 def tag(
-    inputs: Sequence[Path], output: Output, model: str | Language, reading: Reading, warn: Warn
+    inputs: Sequence[Path],
+    output: Path,
+    model: str | Language,
+    options: TableOptions,
+    warn: Warn,
+    *,
+    overwrite: bool = False,
 ) -> Totals:
     """`warn` hears of each record and file that is left out."""
-    with found_sources(inputs, warn) as sources:
-        output.protect(source for source in sources if not source.in_folder)
-        output.check(WRITERS)
+    check_suffix(output, SUFFIXES)
+    with found_sources(inputs, warn, NOTE_SUFFIXES) as sources:
+        # Earlier output in a folder of notes is no input, but only the survey can tell.
+        Guard([s.path for s in sources if not s.in_folder], overwrite).check_file(output)
         nlp = pipeline_of(model)
-        notes = Notes(sources, reading, nlp.max_length, warn)
-        output.protect(notes.survey.sources_read)
+        notes = Notes(sources, options, nlp.max_length, warn)
+        read = [source.path for source in notes.survey.sources_read] + files_of(nlp)
+        names_columns = len(options.text_columns) > 1
+        layout = Layout(notes.survey, FindingSchema.of(nlp), names_columns=names_columns)
         totals = Totals(notes.survey)
-        with output.writing() as path:
+        with staged_file(output, Guard(read, overwrite)) as path:
             results = totals.counting(tag_notes(nlp, notes))
-            notices = WRITERS[output.suffix](results, notes.survey, path)
-    for notice in notices or []:
+            notices = _write(results, layout, output.suffix.lower(), path)
+    for notice in notices:
         warn(notice)
     return totals
+
+
+def _write(results: Iterable[Result], layout: Layout, suffix: str, path: Path) -> list[str]:
+    match suffix:
+        case ".jsonl":
+            return write_jsonl(layout.texts_table(results), path)
+        case ".spacy":
+            return write_docbin(results, layout, path)
+        case ".html":
+            return write_html(results, layout, path)
+    return TABLE_WRITERS[suffix](layout.findings_table(results), path)

@@ -1,10 +1,10 @@
 """Linear-time tokenizers that keep the text exactly: white space is a token like any other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from spacy.attrs import ORTH
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
@@ -57,3 +57,22 @@ def make_char_tokenizer() -> Callable[[Language], CharTokenizer]:
 
 def make_jieba_tokenizer() -> Callable[[Language], JiebaTokenizer]:
     return lambda nlp: JiebaTokenizer(nlp.vocab)
+
+
+def in_characters(doc: Doc, text: str) -> Doc:
+    """The Doc with one token for each character of its `text`, and the same spans and user data."""
+    if len(doc) == len(text):
+        return doc
+    copy = CharTokenizer(doc.vocab)(text)
+
+    def moved(spans: Iterable[Span]) -> list[Span]:
+        return [
+            Span(copy, s.start_char, s.end_char, s.label, kb_id=s.kb_id, span_id=s.id)
+            for s in spans
+        ]
+
+    copy.ents = moved(doc.ents)
+    for key, group in doc.spans.items():
+        copy.spans[key] = SpanGroup(copy, name=group.name, attrs=group.attrs, spans=moved(group))
+    copy.user_data, copy.cats = doc.user_data, doc.cats
+    return copy

@@ -11,7 +11,8 @@ from spacy.vocab import Vocab
 
 from ..corpus.docs import write_docbin
 from ..corpus.records import Annotated, Place
-from ..io.docbins import read_docs
+from ..io.docbins import is_docbin, read_docs
+from ..io.outputs import Guard, staged_file
 from ..schema.gold import Entity, Gold, labels_of
 from ..text.columns import text_of
 from ..util.shipped import shipped
@@ -29,7 +30,8 @@ def write_texts(texts: Sequence[GoldText], path: Path) -> None:
         edges = np.flatnonzero(np.diff(gold.unknown, prepend=False, append=False)).tolist()
         unknown = list(zip(edges[::2], edges[1::2], strict=True))
         records.append(Annotated(Place(path.name), text, gold.entities, unknown, gold.marked))
-    write_docbin(records, path)
+    with staged_file(path, Guard(is_earlier=is_docbin)) as partial:
+        write_docbin(records, partial)
 
 
 def gold_text(record: dict) -> GoldText:

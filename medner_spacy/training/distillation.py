@@ -7,13 +7,14 @@ from typing import Any
 
 from spacy.language import Language
 
+from ..io.notes import Notes
 from ..io.outputs import staged
-from ..tagging.notes import Notes
-from ..tagging.sources import Reading, found_sources
+from ..io.reading import NOTE_SUFFIXES, TableOptions
+from ..io.sources import found_sources
 from ..text.folding import fold
 from ..util.errors import MednerError
 from .corpus_files import GoldText, labels_in, read_texts, repeated, write_texts
-from .run import train_model
+from .run import MODEL_FOLDERS, model_guard, train_model
 from .teaching import completed, labels_known, load_teacher, unannotated
 
 # The gold is repeated until it has this many characters for each one of the raw text.
@@ -33,6 +34,8 @@ def distil(
     *,
     teachers: Sequence[str] = (),
     ensemble: int = 3,
+    raw_files: Sequence[Path] = (),
+    overwrite: bool = False,
     **options: Any,
 ) -> Path:
     """With no `teachers`, it first trains `ensemble` of them. `options` are as for training."""
@@ -40,7 +43,12 @@ def distil(
     texts = without_copies(raw, dev)
     if not texts:
         raise MednerError("There is no raw text left once copies of the dev texts are set aside.")
-    with staged(output) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as folder:
+    others = [*teachers, *map(str, raw_files), options.get("config"), options.get("base")]
+    guard = model_guard([train_path, dev_path], others, overwrite)
+    with (
+        staged(output, guard, MODEL_FOLDERS) as scratch,
+        tempfile.TemporaryDirectory(dir=scratch.parent) as folder,
+    ):
         for seed in range(0 if teachers else ensemble):
             print(f"Teacher {seed + 1} of {ensemble}", flush=True)
             seeded = options | {
@@ -52,7 +60,9 @@ def distil(
         labels = labels_in(gold).intersection(*map(labels_known, pipelines))
         if not labels:
             raise MednerError(f"{train_path} and the teachers have no label in common.")
-        mixed = with_gold(taught(pipelines, texts, labels), list(completed(pipelines, gold, labels)))
+        mixed = with_gold(
+            taught(pipelines, texts, labels), list(completed(pipelines, gold, labels))
+        )
         write_texts(mixed, Path(folder, "train.spacy"))
         best = train_model(Path(folder, "train.spacy"), dev_path, scratch, **options)
     return output / best.name
@@ -71,9 +81,9 @@ def with_gold(taught_texts: list[GoldText], gold: list[GoldText]) -> list[GoldTe
     return [*repeated(gold, taught_texts, GOLD_SHARE), *taught_texts]
 
 
-def read_raw(inputs: Sequence[Path], reading: Reading) -> list[str]:
-    with found_sources(inputs, print) as sources:
-        notes = Notes(sources, reading, LONGEST_TEXT, print)
+def read_raw(inputs: Sequence[Path], options: TableOptions) -> list[str]:
+    with found_sources(inputs, print, NOTE_SUFFIXES) as sources:
+        notes = Notes(sources, options, LONGEST_TEXT, print)
         if notes.survey.characters > MOST_RAW_CHARACTERS:
             raise MednerError(
                 f"The raw text is past the limit of {MOST_RAW_CHARACTERS:,} characters. "

@@ -1,14 +1,16 @@
 """`medner vectors`: word2vec on the user's raw text."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from sys import intern
 
 from spacy.vocab import Vocab
 
+from ..io.decoding import read_text
 from ..io.docbins import read_docs
-from ..io.outputs import staged
-from ..io.textfiles import read_text
+from ..io.outputs import Guard, head_of_file, staged
+from ..io.sources import paths_under
 from ..text.folding import fold
 from ..text.tokenizers import jieba_words
 from ..util.errors import MednerError
@@ -16,12 +18,18 @@ from .vectors import is_binary, train_word2vec
 
 
 def write_vectors(
-    sources: list[Path], output: Path, *, words: bool, width: int, window: int
+    sources: list[Path],
+    output: Path,
+    *,
+    words: bool,
+    width: int,
+    window: int,
+    overwrite: bool = False,
 ) -> int:
     """Train on text files and DocBins, or folders of them. Returns the number of vectors."""
     files = [file for source in sources for file in _files(source)]
-    if any(output.exists() and output.samefile(file) for file in files):
-        raise MednerError(f"{output}: this is one of the inputs. Name another file.")
+    guard = Guard(files, overwrite, _is_vectors)
+    guard.check_file(output)
     texts = [
         [
             intern(fold(token))
@@ -32,15 +40,20 @@ def write_vectors(
         for line in _lines(file)
     ]
     vectors = train_word2vec(texts, width, window)
-    with staged(output.parent) as scratch:
+    with staged(output.parent, guard) as scratch:
         vectors.save_word2vec_format(str(scratch / output.name), binary=is_binary(output))
     return len(vectors)
+
+
+def _is_vectors(path: Path) -> bool:
+    """word2vec's format starts with the number of vectors and their width."""
+    return re.match(rb"\d+ \d+\n", head_of_file(path)) is not None
 
 
 def _files(source: Path) -> list[Path]:
     if not source.is_dir():
         return [source]
-    files = [path for path in source.rglob("*") if path.suffix.lower() in (".txt", ".spacy")]
+    files = [path for path in paths_under(source) if path.suffix.lower() in (".txt", ".spacy")]
     if not files:
         raise MednerError(f"{source}: no .txt or .spacy file there.")
     return sorted(files)

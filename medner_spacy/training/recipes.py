@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.util import load_config, load_config_from_str
 from thinc.api import Config
 
+from ..pipelines.dictionaries import DICTIONARY_COPY
 from ..pipelines.loading import crf_pipes, load_pipeline
 from ..pipes.ner_crf.factory import DEFAULT_MODEL
 from ..util.errors import MednerError
@@ -73,6 +74,7 @@ def resume(
             != pipe.cfg[setting]
         ):
             raise MednerError(f"{setting} belongs to the weights of {base}, and cannot change.")
+    nlp.meta.pop(DICTIONARY_COPY, None)
     adapts = only_adapts(nlp, labels)
     replaces = nlp.meta.pop(READY_TRAINED, False) and not adapts and not keep_labels
     if replaces:

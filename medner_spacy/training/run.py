@@ -11,8 +11,9 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, train
 from spacy.util import load_config, registry, resolve_dot_names
 
-from ..io.outputs import staged
-from ..pipelines.loading import crf_pipes, load_pipeline
+from ..io.docbins import docbin_files
+from ..io.outputs import Guard, staged
+from ..pipelines.loading import crf_pipes, is_pipeline, load_pipeline
 from ..pipelines.privacy import without_seen_words
 from ..util.errors import MednerError
 from .blending import blend
@@ -20,6 +21,8 @@ from .calibration import calibrate
 from .corpus_files import GoldText, labels_in, marking_only, read_texts, write_texts
 from .device import Device, activate
 from .recipes import DEFAULT_CONFIG, config_path, has_default_model, only_adapts, overridden, resume
+
+MODEL_FOLDERS = (DIR_MODEL_BEST, DIR_MODEL_LAST)
 
 
 class _Progress(io.StringIO):
@@ -43,6 +46,7 @@ def train_model(
     vectors: str | None = None,
     device: Device = Device.AUTO,
     overrides: dict[str, Any] | None = None,
+    overwrite: bool = False,
 ) -> Path:
     """Train into `output`, whose earlier models stay untouched unless the run finishes.
 
@@ -63,6 +67,9 @@ def train_model(
         overrides["paths.vectors"] = vectors
     if default_base and not base and has_default_model(overridden(recipe, overrides)):
         base = default_base
+    guard = model_guard([train_path, dev_path], [config, base, vectors], overwrite)
+    for name in MODEL_FOLDERS:
+        guard.check(output / name)
     if base:
         print(f"Continuing from {base}", flush=True)
         nlp = resume(base, config, overrides, labels, keep_labels=keep_labels)
@@ -70,7 +77,7 @@ def train_model(
         dev = marking_only(dev, labels)
     else:
         nlp = init_nlp(overridden(recipe, overrides), use_gpu=gpu_id)
-    with staged(output) as scratch:
+    with staged(output, guard) as scratch:
         train(nlp, scratch, use_gpu=gpu_id, stdout=_Progress(), stderr=sys.stderr)
         best = load_pipeline(scratch / DIR_MODEL_BEST)
         if base and only_adapts(original := load_pipeline(base), labels):
@@ -79,6 +86,12 @@ def train_model(
             print(f"Confidence temperature: {calibrate(best, pipe, dev)}")
         without_seen_words(best).to_disk(scratch / DIR_MODEL_BEST)
     return output / DIR_MODEL_BEST
+
+
+def model_guard(corpora: Sequence[Path], others: Sequence[str | None], overwrite: bool) -> Guard:
+    """`others` are further inputs, some of which may be names and not paths."""
+    inputs = [file for corpus in corpora for file in docbin_files(corpus)]
+    return Guard([*inputs, *map(Path, filter(None, others))], overwrite, is_pipeline)
 
 
 def train_on_texts(

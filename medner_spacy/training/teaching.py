@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import filter_spans
 
 from ..pipelines.loading import crf_pipes, load_pipeline
-from ..schema.confidence import confidences_of
+from ..schema.findings import CONFIDENCE
 from ..schema.gold import Entity, Gold, all_entities, entities_of
 from .corpus_files import GoldText
 
@@ -47,7 +47,8 @@ def completed(
         votes: dict[Entity, float] = defaultdict(float)
         for doc in docs:
             found = [entity for entity in all_entities(doc) if entity.label in labels - gold.marked]
-            for entity, confidence in zip(found, confidences_of(doc, found), strict=True):
+            (confidences,) = CONFIDENCE.read(doc, found)
+            for entity, confidence in zip(found, confidences, strict=True):
                 votes[entity] += (1.0 if confidence is None else confidence) / len(docs)
         taught = {entity for entity, vote in votes.items() if vote > TAUGHT}
         unknown = gold.unknown.copy()

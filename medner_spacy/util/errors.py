@@ -1,7 +1,11 @@
 """Errors that users see as a message, without a traceback."""
 
+from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
+
+# Hears of what the user should know, and what does not stop the work.
+Warn = Callable[[str], None]
 
 
 class MednerError(ValueError):

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from medner_spacy.schema.assertions import ASSERTIONS
+from medner_spacy.schema.findings import ASSERTIONS
 from tests.support import blank
 
 MENTION = re.compile(rf"\[([^\[\]|]+)\|([^\[\]|]+)\|({'|'.join(ASSERTIONS)})\]")

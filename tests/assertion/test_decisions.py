@@ -5,7 +5,7 @@ import pytest
 import spacy
 from spacy.tokens import Span
 
-from medner_spacy.schema.assertions import ASSERTIONS
+from medner_spacy.schema.findings import ASSERTIONS
 from tests.assertion.marked import decisions, marked_doc
 
 EXAMPLES = Path(__file__).with_name("examples.txt")

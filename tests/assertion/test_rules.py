@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from medner_spacy.schema.assertions import ASSERTIONS
+from medner_spacy.schema.findings import ASSERTIONS
 from medner_spacy.util.errors import MednerError
 from tests.assertion.marked import marked_doc, pipeline
 

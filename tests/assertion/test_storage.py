@@ -3,7 +3,7 @@ import pickle
 import pytest
 from spacy.tokens import Doc, DocBin, Span
 
-from medner_spacy.schema.assertions import assertions_of
+from medner_spacy.schema.findings import ASSERTION
 from tests.support import blank
 
 TEXT = "咳嗽三天，否认发热。"
@@ -48,7 +48,8 @@ def test_a_span_never_assessed_has_none(nlp):
     doc = nlp(TEXT)
     for span in (doc[2:4], Span(doc, 7, 9, "BODY")):
         assert (span._.assertion, span._.assertion_cue) == (None, None)
-    assert assertions_of(doc, [(7, 9, "SYMPTOM"), (7, 9, "BODY")]) == [EXPECTED[1], (None, None)]
+    columns = ASSERTION.read(doc, [(7, 9, "SYMPTOM"), (7, 9, "BODY")])
+    assert list(zip(*columns, strict=True)) == [EXPECTED[1], (None, None)]
 
 
 def test_a_value_can_be_corrected_and_a_new_run_replaces_it(nlp):

@@ -30,13 +30,6 @@ def test_the_docbin_holds_what_spacy_would_write(tmp_path):
     assert spans_in(tmp_path / "a.spacy") == [(text.text, text.entities) for text in texts]
 
 
-def test_a_docbin_that_spacy_could_not_read_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("medner_spacy.corpus.docs.MAX_CHARACTERS", 5)
-    with pytest.raises(MednerError, match="6 characters, past the limit"):
-        converted(tmp_path, FILES)
-    assert [path.name for path in tmp_path.iterdir()] == ["in"]
-
-
 def test_converting_again_gives_the_same_bytes_even_beside_the_input(tmp_path):
     output = save(tmp_path, FILES) / "out.spacy"
     convert([tmp_path], output)

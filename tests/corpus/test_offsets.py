@@ -2,12 +2,12 @@ from itertools import product
 
 import pytest
 
-from medner_spacy.corpus.options import OffsetUnit, Reading
+from medner_spacy.corpus.options import CorpusOptions, OffsetUnit
 from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import Counting, contents, converted, jsonl, random_corpus, save, written
 
-LENIENT = Reading(max_set_aside=100)
+LENIENT = CorpusOptions(max_set_aside=100)
 
 
 @pytest.mark.parametrize("writer", writers.WITH_MENTIONS)

@@ -9,7 +9,8 @@ import pytest
 
 from medner_spacy.corpus import sources
 from medner_spacy.corpus.loading import load
-from medner_spacy.io.textfiles import csv_rows, read_text
+from medner_spacy.io.decoding import read_text
+from medner_spacy.io.readers.delimited import csv_sheet
 from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import contents, converted, random_corpus, regions, save, table, written
@@ -69,7 +70,7 @@ def test_a_table_with_a_title_and_empty_rows(separator, tmp_path):
     ],
 )
 def test_csv_rows(text, rows):
-    assert list(csv_rows(text)) == rows
+    assert list(csv_sheet(io.StringIO(text, newline=""), "CSV").rows) == rows
 
 
 def test_each_sheet_of_a_workbook_is_read(tmp_path):

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from medner_spacy.corpus.conversion import convert
 from medner_spacy.corpus.loading import load
-from medner_spacy.corpus.options import Reading
+from medner_spacy.corpus.options import CorpusOptions
 from medner_spacy.io.docbins import read_docs
 from medner_spacy.schema.gold import SPANS_KEY, Entity, entities_of
 
@@ -168,7 +168,7 @@ def save(folder, files, encoding="utf-8"):
 
 
 def contents(source, **reading):
-    return [(text.text, text.entities) for text in load([source], Reading(**reading)).texts]
+    return [(text.text, text.entities) for text in load([source], CorpusOptions(**reading)).texts]
 
 
 def docs_in(path):

@@ -6,7 +6,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from medner_spacy.evaluation.predictions import TaggedText
-from medner_spacy.schema.confidence import write_confidence
+from medner_spacy.schema.findings import CONFIDENCE
 from medner_spacy.schema.gold import SPANS_KEY, Entity, Gold, declare_marked_labels, longest_first
 
 TRAINING = {
@@ -64,7 +64,7 @@ class StandInCrf:
     def __call__(self, doc):
         for span in doc.ents:
             entity = Entity(span.start_char, span.end_char, span.label_)
-            write_confidence(doc, entity, self.confidences[span.text])
+            CONFIDENCE.write(doc, *([part] for part in entity), [self.confidences[span.text]])
         return doc
 
     def transition_scores(self):

@@ -2,7 +2,7 @@ import pytest
 
 from medner_spacy.evaluation.figures import loss_curves
 from medner_spacy.pages.charts import Axis
-from medner_spacy.pages.tables import Table
+from medner_spacy.pages.tables import TextTable
 
 
 @pytest.mark.parametrize("make", [Axis.covering, Axis.logarithmic])
@@ -20,5 +20,5 @@ def test_losses_that_have_no_logarithm(loss, n_dots):
 
 
 def test_tables_align_chinese_and_keep_names_as_text():
-    assert Table(["Label", "F1"], [["症状", "9.5"]]).plain() == "Label   F1\n症状   9.5"
-    assert r"| a_b\|\<i\> |" in Table(["Run", "F1"], [["a_b|<i>", "1"]]).markdown()
+    assert TextTable(["Label", "F1"], [["症状", "9.5"]]).plain() == "Label   F1\n症状   9.5"
+    assert r"| a_b\|\<i\> |" in TextTable(["Run", "F1"], [["a_b|<i>", "1"]]).markdown()

@@ -25,6 +25,14 @@ def pipeline():
     return nlp
 
 
+def with_lengths():
+    import length_pipe  # noqa: F401  (registers the component)
+
+    nlp = pipeline()
+    nlp.add_pipe("test_length")
+    return nlp
+
+
 def random_texts(count):
     rng = random.Random(0)
     return ["".join(rng.choices(PIECES, k=rng.randint(0, 5))) for _ in range(count)]

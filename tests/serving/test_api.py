@@ -4,9 +4,9 @@ from itertools import repeat
 
 import pytest
 
-from medner_spacy.schema.findings import Finding, findings_of
+from medner_spacy.schema.findings import FindingSchema
 from medner_spacy.serving.limits import MOST_BYTES, MOST_CHARACTERS, MOST_TEXTS
-from medner_spacy.serving.schema import Result
+from medner_spacy.serving.schema import answer_models
 from tests.serving.client import JSON, ask, connect, exchange, serving
 from tests.serving.samples import random_texts
 from tests.support import blank
@@ -17,8 +17,8 @@ SECRET = "张某HIV"
 def result_of(doc):
     return {
         "entities": [
-            finding._asdict() | {"confidence": pytest.approx(finding.confidence, abs=1e-3)}
-            for finding in findings_of(doc, doc.text)
+            finding | {"confidence": pytest.approx(finding["confidence"], abs=1e-3)}
+            for finding in FindingSchema().rows(doc, doc.text)
         ]
     }
 
@@ -27,9 +27,14 @@ def test_one_text_and_a_batch(url, direct):
     text = "😀糖尿病\r\n否认糖尿病"
     status, result = ask(url, "/tag", {"text": text})
     assert status == 200
-    negated = Finding("糖尿病", "DISEASE", 8, 11, 1.0, "negated", "否认")
-    assert result["entities"][-1] == negated._asdict()
-    assert Result.model_validate(result, strict=True).model_dump() == result
+    negated = dict(
+        zip(
+            FindingSchema().names, ("糖尿病", "DISEASE", 8, 11, 1.0, "negated", "否认"), strict=True
+        )
+    )
+    assert result["entities"][-1] == negated
+    answer, _ = answer_models(FindingSchema())
+    assert answer.model_validate(result, strict=True).model_dump() == result
     for texts in ([text, "", " \n", "头痛\0", text], []):
         expected = {"results": [result_of(direct(each)) for each in texts]}
         assert ask(url, "/tag/batch", {"texts": texts}) == (200, expected)

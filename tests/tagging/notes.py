@@ -5,7 +5,6 @@ import json
 import re
 from zlib import crc32
 
-import medner_spacy.findings  # noqa: F401  (registers the extensions)
 import pyarrow as pa
 from openpyxl import Workbook, load_workbook
 from openpyxl.utils.escape import unescape
@@ -13,6 +12,7 @@ from pyarrow import parquet
 from spacy.language import Language
 from spacy.tokens import Span
 
+import medner_spacy.factories  # noqa: F401  (registers the extensions)
 from tests.support import blank
 
 TERMS = {"发热": "SYM", "咳嗽": "SYM", "头痛": "SYM", "感冒": "DIS", "=1+1": "A<B"}

@@ -118,12 +118,25 @@ def test_bad_json_records_are_named_and_the_rest_go_on(medner, models, monkeypat
 def test_reading_resumes_after_a_broken_row(medner, encoding):
     text = 'id,text\n1,"发热\n2,"咳嗽\n三天"\n3,头痛,很重\n4,@\n5,"头痛\n6,今日感冒\n7,今日头痛\n'
     Path("a.csv").write_bytes(text.encode(encoding).replace(b"@", b"\xff"))
-    assert [row["id"] for row in medner.rows("a.csv", code=3)] == ["2", "6", "7"]
+    if encoding != "utf-8":
+        # Damage among the first lines hides which encoding it is.
+        assert "--encoding" in medner.refusal("tag", "a.csv", "-o", "b.csv")
+    rows = medner.rows("a.csv", *["--encoding", encoding] * (encoding != "utf-8"), code=3)
+    assert [row["id"] for row in rows] == ["2", "6", "7"]
     assert [n for n in range(1, 10) if f"line {n}:" in medner.said] == [2, 5, 6, 7]
 
 
+def test_a_damaged_record_further_down_does_not_hide_the_encoding(medner):
+    rows = [["id", "text"], *([n, "无发热，咳嗽三天。"] for n in range(300)), [300, "头@"]]
+    path = save(Path("a.csv"), rows, encoding="gb18030")
+    path.write_bytes(path.read_bytes().replace(b"@", b"\xcd"))
+    assert len(medner.rows(path, code=3)) == 600
+    assert "line 302" in medner.said
+
+
 def test_an_unclosed_quote_does_not_swallow_a_large_file(medner, monkeypatch):
-    monkeypatch.setattr("medner_spacy.io.textfiles.MAX_ROW_CHARACTERS", 40)
+    for module in ("decoding", "readers.delimited"):
+        monkeypatch.setattr(f"medner_spacy.io.{module}.MAX_ROW_CHARACTERS", 40)
     Path("a.csv").write_text('id,text\n1,"发热\n' + "2,咳嗽\n" * 30 + '3,头痛"\n', "utf-8")
     assert len(medner.rows("a.csv", code=3)) == 31
     Path("a.jsonl").write_text("{}" * 40)

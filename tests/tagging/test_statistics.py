@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from medner_spacy.analysis.counting import Tally
-from medner_spacy.schema.findings import Findings
-from medner_spacy.tagging.tagged import Tagged
+from medner_spacy.analysis.counting import MentionCounts
+from medner_spacy.io.tagged import Tagged
 from tests.evaluation.browser import opened
 from tests.tagging.notes import HEADER, NOTES, cells, read, save
 
@@ -90,10 +89,10 @@ def test_counts_agree_with_counting_one_by_one(monkeypatch):
         for _ in range(300)
     ]
     parts = [
-        Tagged(n, {"g": n % 2}, None, Findings([text], [label], assertions=[state]))
+        Tagged(n, {"g": n % 2}, None, {"text": [text], "label": [label], "assertion": [state]})
         for n, (label, text), state in rows
     ]
-    summary = Tally(parts, "g").summary(["present"], [], top=100, group="1")
+    summary = MentionCounts(parts, "g").summary(["present"], [], top=100, group="1")
     held = {(n, term) for n, term, state in rows if n % 2 and state == "present"}
     assert summary.records == len({n for n, _, _ in rows if n % 2})
     assert {x[:2]: x.records for x in summary.mentions} == Counter(term for _, term in held)
@@ -104,8 +103,12 @@ def test_counts_agree_with_counting_one_by_one(monkeypatch):
 
 
 def test_doses_are_paired_only_on_request():
-    findings = Findings(["6g", "柴胡", "甘草"], ["DOSE", "HERB", "HERB"], assertions=[None] * 3)
-    tally = Tally([Tagged(None, {}, None, findings)], None)
+    findings = {
+        "text": ["6g", "柴胡", "甘草"],
+        "label": ["DOSE", "HERB", "HERB"],
+        "assertion": [None] * 3,
+    }
+    tally = MentionCounts([Tagged(None, {}, None, findings)], None)
     (pair,) = tally.summary(["present"], [], top=9).pairs
     assert {pair.first.text, pair.second.text} == {"柴胡", "甘草"}
     assert len(tally.summary(["present"], ["DOSE", "HERB"], top=9).pairs) == 3
@@ -119,3 +122,45 @@ def test_the_page_has_charts_and_keeps_markup_as_text(medner, notes):
         chart = page.locator("figure", has_text="A<B (% of records)").first
         assert "=1+1" in chart.text_content()
         assert "发热 (SYM)\t1" in page.inner_text("body")
+
+
+def two_runs(medner, columns):
+    """The rows of two runs, each of whose records are numbered from 1."""
+    rng, runs = random.Random(0), []
+    for run in "ab":
+        texts = [
+            "，".join(rng.sample(["发热", "咳嗽", "头痛", "感冒", "查房"], 2)) for _ in range(20)
+        ]
+        notes = [[f"{run}{n}", text][-len(columns) :] for n, text in enumerate(texts)]
+        runs += medner.rows(save(Path("notes.csv"), [columns, *notes]))
+    return runs
+
+
+def saved(rows):
+    return save(Path("pasted.csv"), [list(rows[0]), *cells(rows, *rows[0])])
+
+
+@pytest.mark.parametrize("order", [None, "record", "text"])
+def test_runs_that_were_pasted_together_keep_their_records_apart(medner, order):
+    for columns in (["id", "text"], ["text"]):
+        rows = two_runs(medner, columns)
+        rows = sorted(rows, key=lambda row: row[order]) if order else rows
+        if order and "id" not in columns:
+            assert "joins several runs" in medner.refusal("stats", saved(rows))
+        else:
+            assert "All: 40 records" in medner("stats", saved(rows))
+
+
+def test_a_column_that_a_reviewer_added_does_not_part_a_record(medner, notes):
+    rows = [{"n": n, **row, "checked": n % 2} for n, row in enumerate(medner.rows(notes))]
+    assert "All: 5 records" in medner("stats", saved(sorted(rows, key=lambda row: row["text"])))
+
+
+def test_one_result_in_several_formats_counts_once(medner, notes):
+    for suffix in ("csv", "jsonl", "parquet", "spacy", "xlsx"):
+        medner("tag", notes, "-o", f"results/a.{suffix}")
+    other = save(Path("other.csv"), [HEADER, *([f"x{id_}", *rest] for id_, *rest in NOTES)])
+    medner("tag", other, "-o", "results/b.csv")
+    report = medner("stats", "results")
+    assert "All: 9 records" in report
+    assert report.count("the same results as results/a.csv") == 4

@@ -8,17 +8,21 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+import spacy
 from openpyxl import load_workbook
 from pyarrow import parquet
 from spacy.tokens import DocBin, Span
 from spacy.vocab import Vocab
 
-from medner_spacy.schema.findings import Finding, findings_of
-from medner_spacy.tagging.cells import without_guard
+from medner_spacy.io.cells import without_guard
+from medner_spacy.io.docbins import read_docs
+from medner_spacy.schema.findings import FindingSchema
 from tests.corpus.writers import spans_in
 from tests.evaluation.browser import opened
 from tests.tagging.notes import HEADER, NOTES, ROWS, TERMS, cells, confidence, save
 
+SCHEMA = FindingSchema()
+findings_of = SCHEMA.rows
 TABLES = [".csv", ".xlsx", ".parquet"]
 PIECES = [*TERMS, *"无曾之,;\"'\r\n\t <&%\0\x0b\x85\u2028\uffff😷=-", "\r\n", "_x0041_", "%s"]
 
@@ -27,22 +31,24 @@ PIECES = [*TERMS, *"无曾之,;\"'\r\n\t <&%\0\x0b\x85\u2028\uffff😷=-", "\r\n
 @pytest.mark.parametrize("suffix", TABLES)
 def test_every_table_has_the_same_rows(medner, source, suffix):
     rows = medner.rows(save(Path(f"in{source}"), [HEADER, *NOTES]), to=f"out{suffix}")
-    assert list(rows[0]) == ["record", "id", "board", *Finding._fields]
+    assert list(rows[0]) == ["record", "id", "board", *SCHEMA.names]
     assert cells(rows) == ROWS
     assert float(rows[0]["confidence"]) == confidence(NOTES[0][2], 1)
 
 
 @pytest.mark.parametrize("suffix", [*TABLES, ".jsonl", ".spacy"])
 def test_any_text_and_any_cell_come_through_exactly(medner, models, suffix, monkeypatch):
-    monkeypatch.setattr("medner_spacy.tagging.write_parquet._GROUP_ROWS", 50)
-    monkeypatch.setattr("medner_spacy.tagging.write_parquet._GROUP_BYTES", 500)
+    monkeypatch.setattr("medner_spacy.io.writers.parquet._BATCH_ROWS", 50)
+    monkeypatch.setattr("medner_spacy.io.writers.parquet._BATCH_BYTES", 500)
     rng = random.Random(0)
     notes = [["".join(rng.choices(PIECES, k=rng.randint(1, 12))) for _ in "ab"] for _ in range(150)]
     save(Path("in.jsonl"), [["id", "text"], *notes])
     expected = [
         (id_, text, findings_of(models["zh_medner_crf"](text), text)) for id_, text in notes
     ]
-    assert all(text[f.start : f.end] == f.text for _, text, found in expected for f in found)
+    assert all(
+        text[f["start"] : f["end"]] == f["text"] for _, text, found in expected for f in found
+    )
     if suffix == ".spacy":
         medner("tag", "in.jsonl", "-o", "out.spacy")
         docs = DocBin().from_disk("out.spacy").get_docs(Vocab())
@@ -51,16 +57,14 @@ def test_any_text_and_any_cell_come_through_exactly(medner, models, suffix, monk
         return
     rows = medner.rows("in.jsonl", to=f"out{suffix}")
     if suffix == ".jsonl":
-        assert [
-            (r["id"], r["text"], [Finding(**e) for e in r["entities"]]) for r in rows
-        ] == expected
+        assert [(r["id"], r["text"], r["entities"]) for r in rows] == expected
         return
     plain = without_guard if suffix == ".csv" else str
     actual = [[*map(plain, row)] for row in cells(rows, "id", "text", "start")]
     assert actual == [
         [plain(id_), *pair]
         for id_, _, found in expected
-        for pair in [(f.text, str(f.start)) for f in found] or [("", "")]
+        for pair in [(f["text"], str(f["start"])) for f in found] or [("", "")]
     ]
 
 
@@ -68,7 +72,7 @@ def test_findings_hold_nested_spans_once_and_none_for_what_nobody_said(models):
     doc = models["blank"]("左膝肿胀")
     doc.ents = [Span(doc, 0, 4, "SYM")]
     doc.spans["sc"] = [*doc.ents, Span(doc, 0, 2, "BODY")]
-    assert findings_of(doc, doc.text) == [
+    assert [tuple(row.values()) for row in findings_of(doc, doc.text)] == [
         ("左膝", "BODY", 0, 2, None, None, None),
         ("左膝肿胀", "SYM", 0, 4, None, None, None),
     ]
@@ -133,7 +137,7 @@ def test_a_late_column_and_a_late_type_are_not_lost(medner):
 
 
 def test_the_limits_of_excel(medner, monkeypatch):
-    monkeypatch.setattr("medner_spacy.tagging.write_excel.MAX_ROWS", 3)
+    monkeypatch.setattr("medner_spacy.io.writers.excel.MAX_ROWS", 3)
     save(Path("in.jsonl"), [HEADER, [NOTES[0][0], "😷" * 20_000, NOTES[0][2]], *NOTES[1:]])
     rows = medner.rows("in.jsonl", to="out.xlsx")
     assert cells(rows) == ROWS
@@ -181,3 +185,33 @@ def test_the_page_shows_negation_and_keeps_markup_as_text(medner):
         assert "发热SYM negated" in page.text_content("mark.negated")
         assert f"血糖<b且>3{markup}=1+1A<B" in page.text_content(".text")
         assert f"<i>: {markup}" in page.text_content("h3")
+
+
+@pytest.mark.parametrize("tokenizer", ["medner.CharTokenizer.v1", "medner.JiebaTokenizer.v1"])
+def test_a_docbin_keeps_ids_and_every_span_group(medner, models, monkeypatch, tokenizer):
+    nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"@tokenizers": tokenizer}}})
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "SYM", "pattern": "咳嗽", "id": "R05"}])
+    ruler = nlp.add_pipe("span_ruler", config={"spans_key": "times"})
+    ruler.add_patterns([{"label": "TIME", "pattern": "三天", "id": "P3D"}])
+    monkeypatch.setitem(models, "ruled", nlp)
+    medner("tag", "-", "-o", "out.spacy", "--model", "ruled", stdin="咳嗽，三天")
+    (doc,) = DocBin().from_disk("out.spacy").get_docs(Vocab())
+    assert len(doc) == 5
+    assert [(span.text, span.id_) for span in [*doc.ents, *doc.spans["times"]]] == [
+        ("咳嗽", "R05"),
+        ("三天", "P3D"),
+    ]
+
+
+def test_a_large_docbin_is_a_folder_of_shards_that_every_reader_takes(medner, monkeypatch):
+    monkeypatch.setattr("medner_spacy.io.docbins.ONE_FILE_CHARACTERS", 10)
+    monkeypatch.setattr("medner_spacy.io.docbins.SHARD_CHARACTERS", 5)
+    save(Path("in.csv"), [HEADER, *NOTES[:3]])
+    for _ in range(2):
+        medner("tag", "in.csv", "-o", "out.spacy", "--overwrite")
+    assert len(list(Path("out.spacy").iterdir())) == 3
+    docs = read_docs(Path("out.spacy"), Vocab())
+    assert [doc.text for doc in docs] == [note[2] for note in NOTES[:3]]
+    assert len(list(spacy.training.Corpus("out.spacy")(spacy.blank("xx")))) == 3
+    assert "All: 3 records" in medner("stats", "out.spacy")
+    assert "2 texts" in medner("review", "out.spacy", "-o", "review.jsonl")

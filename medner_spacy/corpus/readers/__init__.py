@@ -5,19 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ...io import json_values
+from ...io.docbins import starts_like_docbin
+from ...io.sources import is_paperwork
 from ...util.errors import MednerError
 from ..options import Format
 from ..records import LeftOut, Place, Record
-from ..report import Finding
+from ..report import Remark
 from ..sources import SourceFile
 from . import columns, diakg, docbin, label_studio, objects, pairs, prodigy, span_lists
 
 _OWN_READERS = {Format.DIAKG: diakg, Format.LABEL_STUDIO: label_studio, Format.PRODIGY: prodigy}
-_PAPERWORK = re.compile(
-    r"(readme|licen[cs]e|copying|notice|changelog)([-_]\w+)?(\.txt)?"
-    r"|.*\.(licen[cs]e|md|rst|conf|cfg|ini|toml|ya?ml|py|ipynb|sh|js|html?|xml|log|bak)",
-    re.IGNORECASE,
-)
 _DATA_SUFFIXES = {".txt", ".ann", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".conll", ".spacy"}
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]|%PDF")
 _OTHER_KINDS = {
@@ -35,8 +33,8 @@ class Batch(NamedTuple):
     is_table: bool = False
 
 
-def read_files(files: list[SourceFile], forced: Format | None) -> Iterator[Batch | Finding]:
-    """Yield, in the files' order, each batch, and a finding for each file that holds none."""
+def read_files(files: list[SourceFile], forced: Format | None) -> Iterator[Batch | Remark]:
+    """Yield, in the files' order, each batch, and a remark for each file that holds none."""
     paired = _pair_up(files) if forced is None or forced in pairs.ENDINGS else {}
     annotations = {annotation for _, annotation in paired.values()}
     for file in files:
@@ -46,12 +44,8 @@ def read_files(files: list[SourceFile], forced: Format | None) -> Iterator[Batch
             annotation.forget()
         elif file not in annotations:
             outcome = _read_alone(file, forced, among_others=len(files) > 1)
-            yield Finding(Place(file.name), outcome) if isinstance(outcome, str) else outcome
+            yield Remark(Place(file.name), outcome) if isinstance(outcome, str) else outcome
         file.forget()
-
-
-def is_paperwork(name: str) -> bool:
-    return _PAPERWORK.fullmatch(name) is not None
 
 
 def _pair_up(files: list[SourceFile]) -> dict[SourceFile, tuple[Format, SourceFile]]:
@@ -70,10 +64,12 @@ def _pair_up(files: list[SourceFile]) -> dict[SourceFile, tuple[Format, SourceFi
 
 def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> Batch | str:
     """A batch, or why the file holds none. A file of a known format that is broken raises."""
+    if file.passed_over:
+        return file.passed_over
     if among_others and is_paperwork(file.basename):
         return "by its name, not a corpus file"
     suffix = Path(file.name).suffix.lower()
-    if forced is Format.DOCBIN or docbin.recognises(file.data):
+    if forced is Format.DOCBIN or starts_like_docbin(file.data):
         return Batch(file, Format.DOCBIN, list(docbin.read(file.data, file.name)))
     for magic, reason in _OTHER_KINDS.items():
         if file.data.startswith(magic):
@@ -95,7 +91,7 @@ def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> 
 
 def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
     text, name = file.text, file.name
-    is_json = objects.is_json(text)
+    is_json = json_values.is_json(text)
     if forced is Format.COLUMNS or (forced is None and not is_json and columns.recognises(text)):
         return Batch(file, Format.COLUMNS, list(columns.read(text, name)))
     if not is_json and (name.lower().endswith(".ann") or pairs.is_annotation(text)):
@@ -117,7 +113,7 @@ def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
     return Batch(file, kind, list(_OWN_READERS.get(kind, span_lists).read(entries)), is_table)
 
 
-def _format_of(entries: list[objects.Entry]) -> Format | None:
+def _format_of(entries: list[objects.JsonRecord]) -> Format | None:
     for kind, reader in _OWN_READERS.items():
         if any(map(reader.recognises, entries)):
             return kind

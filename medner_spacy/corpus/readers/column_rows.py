@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...io.textfiles import BOM
+from ...io.decoding import BOM
 from ...util.wording import quoted
 from ..records import Place
 from .lines import lines_of

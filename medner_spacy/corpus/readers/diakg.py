@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from ..records import Record
 from . import span_lists
-from .objects import Entry, objects_in
+from .objects import JsonRecord, objects_in
 
 
-def recognises(entry: Entry) -> bool:
+def recognises(entry: JsonRecord) -> bool:
     match entry.fields:
         case {"paragraphs": [{"sentences": _}, *_]}:
             return True
     return False
 
 
-def read(entries: list[Entry]) -> Iterator[Record]:
+def read(entries: list[JsonRecord]) -> Iterator[Record]:
     for place, document in entries:
         sentences = (
             sentence
@@ -22,4 +22,4 @@ def read(entries: list[Entry]) -> Iterator[Record]:
             for sentence in objects_in(paragraph, "sentences", place)
         )
         for number, sentence in enumerate(sentences, 1):
-            yield span_lists.record_of(Entry(place._replace(record=number), sentence))
+            yield span_lists.record_of(JsonRecord(place._replace(record=number), sentence))

@@ -5,18 +5,18 @@ from typing import Any
 
 from ..records import Claim, LeftOut, Place, Record
 from . import span_lists
-from .objects import TEXT_KEYS, Entry, first, objects_in
+from .objects import TEXT_KEYS, JsonRecord, first, objects_in
 from .tasks import is_set, superseded
 
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 
 
-def recognises(entry: Entry) -> bool:
+def recognises(entry: JsonRecord) -> bool:
     fields = entry.fields
     return _is_task(fields) or "annotation_id" in fields or bool(_regions_of_row(fields))
 
 
-def read(entries: list[Entry]) -> Iterator[Record]:
+def read(entries: list[JsonRecord]) -> Iterator[Record]:
     if any(_is_task(entry.fields) for entry in entries):
         return map(_task, entries)
     return _rows(entries)
@@ -26,7 +26,7 @@ def _is_task(fields: dict[str, Any]) -> bool:
     return isinstance(fields.get("data"), dict) and "text" not in fields
 
 
-def _task(entry: Entry) -> Record:
+def _task(entry: JsonRecord) -> Record:
     place, task = entry
     made = objects_in(task, "annotations", place) or objects_in(task, "completions", place)
     finished = {n: annotation for n, annotation in enumerate(made) if not _skipped(annotation)}
@@ -47,7 +47,7 @@ def _task(entry: Entry) -> Record:
     return record
 
 
-def _rows(entries: list[Entry]) -> Iterator[Record]:
+def _rows(entries: list[JsonRecord]) -> Iterator[Record]:
     has_ids = any(entry.fields.get("annotation_id") not in (None, "") for entry in entries)
     span_keys = {key for _, row in entries for key in row if _regions_of_row({key: row[key]})}
     records = []

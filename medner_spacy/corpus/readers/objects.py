@@ -1,29 +1,30 @@
 """JSON, JSON Lines and CSV as objects with their lines, and the names that their fields go by."""
 
 import ast
+import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...io.textfiles import BOM, csv_rows
+from ...io.grids import first_row_that, table_under, take_header
+from ...io.json_values import json_values
+from ...io.readers.delimited import csv_sheet
+from ...schema.notes import PATIENT_KEYS, patient_in
 from ...util.wording import quoted
 from ..records import Place
 
 TEXT_KEYS = ("text", "originaltext", "data", "content", "sentence", "文本")
 SPAN_LIST_KEYS = ("entities", "mention_data", "spans", "label", "labels", "annotations", "ents")
-_PATIENT_KEYS = ("patient_id", "patientid", "patient")
 
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*"|\]\s*\Z))')
 _JSON_LINE = re.compile(r'^[ \t]*\{ *"\w+" *:', re.MULTILINE)
-_BETWEEN_VALUES = re.compile(rf"[\s,{BOM}\x1a]*")
 _SPAN_LIST_CELL = re.compile(r"\s*\[\s*([\[{(]|\]\s*$)")
 _HEAD_CHARS = 65_536
 _MAX_TITLE_ROWS = 20
 
 
-class Entry(NamedTuple):
+class JsonRecord(NamedTuple):
     """Keys are in lower case at every depth."""
 
     place: Place
@@ -38,10 +39,7 @@ class Entry(NamedTuple):
         return text
 
     def patient(self) -> str | None:
-        for holder in (self.fields, self.fields.get("meta"), self.fields.get("data")):
-            if isinstance(holder, dict) and (value := first(holder, _PATIENT_KEYS)) is not None:
-                return str(value).strip() or None
-        return None
+        return patient_in(self.fields)
 
 
 def first(fields: dict[str, Any], keys: Sequence[str]) -> Any:
@@ -67,16 +65,12 @@ def _lower_keys(fields: dict[Any, Any]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_hook=_lower_keys, strict=False)
 
 
-def is_json(text: str) -> bool:
-    return _JSON_START.match(text) is not None
-
-
 def has_json_lines(text: str) -> bool:
     """Looks past the first line, so that a file which lost its head is named as broken."""
     return _JSON_LINE.search(text, 0, _HEAD_CHARS) is not None
 
 
-def json_entries(text: str, name: str) -> list[Entry]:
+def json_entries(text: str, name: str) -> list[JsonRecord]:
     entries = []
     values = list(json_values(text, name, _DECODER))
     shared_lines = len({line for line, _ in values}) < len(values)
@@ -85,47 +79,21 @@ def json_entries(text: str, name: str) -> list[Entry]:
     return entries
 
 
-def json_values(text: str, name: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
-    """The values at the top of a file, or in the arrays there."""
-    position, line, counted_to, in_array = 0, 1, 0, False
-    while True:
-        gap = _BETWEEN_VALUES.match(text, position)
-        position = gap.end() if gap else position
-        if position == len(text):
-            break
-        line += text.count("\n", counted_to, position)
-        counted_to = position
-        if text[position] == "[]"[in_array]:
-            position, in_array = position + 1, not in_array
-            continue
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise Place(name, line).error(
-                f"the record that starts here is not valid JSON ({error})."
-            ) from None
-        except (ValueError, RecursionError):
-            raise Place(name, line).error("the JSON is too deep, or a number too long.") from None
-        yield line, value
-    if in_array:
-        raise Place(name, text.rstrip().count("\n") + 1).error("the JSON is cut short: no `]`.")
-
-
-def _unwrapped(place: Place, value: Any) -> list[Entry]:
+def _unwrapped(place: Place, value: Any) -> list[JsonRecord]:
     match value:
         case [str(text), dict(fields)]:  # spaCy's old training tuples
-            return [Entry(place, {**fields, "text": text})]
+            return [JsonRecord(place, {**fields, "text": text})]
         case {"record": int(), "text": _, "entities": list()} if next(iter(value)) == "record":
             # From `medner tag`. The columns that it carried along may pass for annotation.
-            kept = ("text", "entities", "meta", *_PATIENT_KEYS)
-            return [Entry(place, {key: value[key] for key in kept if key in value})]
+            kept = ("text", "entities", "meta", *PATIENT_KEYS)
+            return [JsonRecord(place, {key: value[key] for key in kept if key in value})]
         case {"text": _}:
-            return [Entry(place, value)]
+            return [JsonRecord(place, value)]
         case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner}:
             items = enumerate(inner, 1)
             return [e for n, item in items for e in _unwrapped(place._replace(record=n), item)]
         case dict():
-            return [Entry(place, value)]
+            return [JsonRecord(place, value)]
     raise place.error(f"a record should be a JSON object, not {quoted(value)}.")
 
 
@@ -142,18 +110,16 @@ def _is_header(row: list[str]) -> bool:
     )
 
 
-def table_entries(text: str, name: str) -> list[Entry]:
-    rows = csv_rows(text, name)
-    header = next((row for _, row in rows if _is_header(row)), [])
-    keys = [cell.strip().lower() for cell in header]
+def table_entries(text: str, name: str) -> list[JsonRecord]:
+    sheet = csv_sheet(io.StringIO(text, newline=""), name)
+    header = take_header(sheet, first_row_that(_is_header)) or []
+    blank = dict.fromkeys((heading.strip().lower() for heading in header), "")
     entries = []
-    for line, row in rows:
-        place = Place(name, line)
-        if "".join(row[len(keys) :]).strip():
-            raise place.error(f"{len(row)} cells under a header of {len(keys)}: check the quotes.")
-        if row != header:
-            cells = zip(keys, row + [""] * len(keys), strict=False)
-            entries.append(Entry(place, {key: _cell(place, key, cell) for key, cell in cells}))
+    for line, record in table_under(header, sheet).whole():
+        place, cells = Place(name, line), blank | _lower_keys(record)
+        entries.append(
+            JsonRecord(place, {key: _cell(place, key, cell) for key, cell in cells.items()})
+        )
     return entries
 
 

@@ -5,17 +5,17 @@ from typing import Any
 
 from ..records import LeftOut, Record
 from . import span_lists
-from .objects import Entry, objects_in
+from .objects import JsonRecord, objects_in
 from .tasks import superseded
 
 _REFUSALS = {"reject": LeftOut.REJECTED, "ignore": LeftOut.SKIPPED}
 
 
-def recognises(entry: Entry) -> bool:
+def recognises(entry: JsonRecord) -> bool:
     return "_input_hash" in entry.fields or _answer(entry.fields) in ("accept", *_REFUSALS)
 
 
-def read(entries: list[Entry]) -> Iterator[Record]:
+def read(entries: list[JsonRecord]) -> Iterator[Record]:
     records = [_record(entry) for entry in entries]
     rivals = {
         index: fields
@@ -27,7 +27,7 @@ def read(entries: list[Entry]) -> Iterator[Record]:
     return iter(records)
 
 
-def _record(entry: Entry) -> Record:
+def _record(entry: JsonRecord) -> Record:
     place, fields = entry
     record = Record(place, entry.text(), patient=entry.patient())
     record.left_out = _REFUSALS.get(_answer(fields))

@@ -9,7 +9,7 @@ from typing import Any
 from ...util.wording import quoted
 from ..options import Format, OffsetUnit
 from ..records import Claim, LeftOut, Place, Record
-from .objects import SPAN_LIST_KEYS, Entry, first
+from .objects import SPAN_LIST_KEYS, JsonRecord, first
 
 UNIT_KEY = "offset_unit"
 _FORMAT_BY_START_KEY = {
@@ -23,7 +23,7 @@ _LABEL_KEYS = ("label", "labels", "label_type", "entity_type", "type", "tag")
 _MENTION_KEYS = ("mention", "entity", "text", "word")
 
 
-def format_of(entries: list[Entry]) -> Format:
+def format_of(entries: list[JsonRecord]) -> Format:
     for entry in entries:
         for span in listed_spans(entry):
             keys = span if isinstance(span, dict) else {}
@@ -31,11 +31,11 @@ def format_of(entries: list[Entry]) -> Format:
     return Format.DOCCANO
 
 
-def read(entries: list[Entry]) -> Iterator[Record]:
+def read(entries: list[JsonRecord]) -> Iterator[Record]:
     return map(record_of, entries)
 
 
-def record_of(entry: Entry) -> Record:
+def record_of(entry: JsonRecord) -> Record:
     place, fields = entry
     record = Record(place, entry.text(), patient=entry.patient())
     if fields.get(UNIT_KEY) in list(OffsetUnit):
@@ -49,7 +49,7 @@ def record_of(entry: Entry) -> Record:
     return record
 
 
-def listed_spans(entry: Entry) -> Iterator[Any]:
+def listed_spans(entry: JsonRecord) -> Iterator[Any]:
     """Passes over lists of plain names, which are the categories of the whole text."""
     for key in SPAN_LIST_KEYS:
         spans = entry.fields.get(key)

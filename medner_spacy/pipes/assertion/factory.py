@@ -5,7 +5,7 @@ from collections.abc import Callable
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...schema import assertions as values  # noqa: F401  (registers the extensions)
+from ...schema import findings  # noqa: F401  (registers the extensions)
 
 
 @Language.factory("medner_assertion", assigns=["span._.assertion", "span._.assertion_cue"])

@@ -10,15 +10,17 @@ import numpy as np
 import srsly
 from spacy.tokens import Doc
 
-from ...io.textfiles import read_text
-from ...schema.assertions import ASSERTIONS, key_name, write_assertions
+from ...io.decoding import read_text
+from ...schema.findings import ASSERTION, ASSERTIONS
 from ...schema.gold import SPANS_KEY
+from ...schema.notes import COLUMN
+from ...schema.roles import role_of
 from ...text.columns import entity_columns, text_of
 from ...text.folding import fold
 from ...util.errors import MednerError
-from .rules import KINDS, combine, parse_rules
+from .rules import KIND_OF_ROLE, KINDS, combine, parse_rules
 from .scopes import assess
-from .tables import Cues, Lexicon, Meanings, compile_tables
+from .tables import Cues, Meanings, WordTable, compile_tables
 
 FORMAT = 1
 _SAVED_FILE = "rules.json"
@@ -28,13 +30,13 @@ _ASSERTIONS = np.array(ASSERTIONS, dtype=object)
 class _Compiled:
     def __init__(self, sources: tuple[str, ...]) -> None:
         book = combine([parse_rules(source, "rules") for source in sources])
-        self.tables: tuple[Lexicon, Meanings, Cues] = compile_tables(book)
+        self.tables: tuple[WordTable, Meanings, Cues] = compile_tables(book)
         self._kinds = book.kinds
-        self.describe = lru_cache(maxsize=1024)(self._describe)
+        self.kind_of = lru_cache(maxsize=1024)(self._kind_of)
 
-    def _describe(self, label: str) -> tuple[int, str]:
-        """A label's kind, and the name that its verdicts are kept under."""
-        return KINDS.index(self._kinds.get(fold(label), "unknown")), key_name(label)
+    def _kind_of(self, label: str) -> int:
+        kind = self._kinds.get(fold(label)) or KIND_OF_ROLE.get(role_of(label), "unknown")
+        return KINDS.index(kind)
 
 
 _compile = lru_cache(maxsize=8)(_Compiled)
@@ -70,18 +72,21 @@ class AssertionDetector:
         starts, ends, hashes = _mentions(doc)
         if not len(starts):
             return doc
-        rules, text, labels = _compile(self._sources), text_of(doc), hashes.tolist()
-        described = {label: rules.describe(doc.vocab.strings[label]) for label in set(labels)}
-        kinds, names = zip(*map(described.__getitem__, labels), strict=True)
+        rules = _compile(self._sources)
+        labels = [doc.vocab.strings[label] for label in hashes.tolist()]
+        kinds = np.array([rules.kind_of(label) for label in labels])
+        # A spreadsheet's column, such as 家族史, is read as the heading of its text.
+        heading = f"{doc.user_data[COLUMN]}：" if COLUMN in doc.user_data else ""
+        text = heading + text_of(doc)
         points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-        verdicts = assess(points, starts, ends, np.array(kinds), *rules.tables)
+        verdicts = assess(points, starts + len(heading), ends + len(heading), kinds, *rules.tables)
         # A heading's cue may end with its line break.
         cues = [
             text[start:end].rstrip() if end else None
             for start, end in zip(*verdicts[1:].tolist(), strict=True)
         ]
         assertions = _ASSERTIONS[verdicts[0]].tolist()
-        write_assertions(doc, starts.tolist(), ends.tolist(), names, assertions, cues)
+        ASSERTION.write(doc, starts.tolist(), ends.tolist(), labels, assertions, cues)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -22,8 +22,8 @@ from .tables import (
     SPACE,
     TAIL,
     WORDING,
-    Lexicon,
     Meanings,
+    WordTable,
 )
 
 # A token with no meaning holds the mentions from `first_mention` up to `past_mention`, which
@@ -46,7 +46,7 @@ def read_tokens(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
-    lexicon: Lexicon,
+    lexicon: WordTable,
     meanings: Meanings,
 ) -> np.ndarray:
     """`text` holds code points, and the mentions are sorted by start."""
@@ -98,7 +98,7 @@ def _units(
 
 @kernel
 def _longest_word(
-    text: np.ndarray, units: np.ndarray, left: int, lexicon: Lexicon
+    text: np.ndarray, units: np.ndarray, left: int, lexicon: WordTable
 ) -> tuple[int, int]:
     """Where the longest word that starts at `left` ends, and its meaning."""
     best = left + 1, NO_MEANING

@@ -11,7 +11,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ...schema.assertions import ASSERTIONS
+from ...schema import roles
+from ...schema.findings import ASSERTIONS
 from ...text.folding import fold
 from ...util.errors import MednerError
 
@@ -27,8 +28,24 @@ Kind = Literal[
     "wording",
 ]
 Reach = Literal["mention", "list", "clause", "sentence", "paragraph", "section"]
-Role = Literal["joiner", "filler", "tail", "comma", "clause", "sentence", "paragraph", "section"]
-KINDS, REACHES, ROLES = get_args(Kind), get_args(Reach), get_args(Role)
+WordRole = Literal[
+    "joiner", "filler", "tail", "comma", "clause", "sentence", "paragraph", "section"
+]
+KINDS, REACHES, ROLES = get_args(Kind), get_args(Reach), get_args(WordRole)
+KIND_OF_ROLE: dict[roles.Role | None, Kind] = {
+    roles.Role.SYMPTOM: "symptom",
+    roles.Role.FINDING: "symptom",
+    roles.Role.DIAGNOSIS: "diagnosis",
+    roles.Role.FEELING: "feeling",
+    roles.Role.TEST: "test",
+    roles.Role.MEDICINE: "treatment",
+    roles.Role.DOSE: "treatment",
+    roles.Role.TREATMENT: "treatment",
+    roles.Role.SITE: "attribute",
+    roles.Role.DEMOGRAPHIC: "attribute",
+    roles.Role.IDENTIFIER: "name",
+    roles.Role.WORDING: "wording",
+}
 
 MAX_RULES = 250
 MAX_WORDS = 200_000
@@ -66,7 +83,7 @@ class RulesFile(BaseModel):
     remove: Words = []
     labels: dict[Kind, Words] = {}
     lists: dict[str, Words] = {}
-    grammar: dict[Role, Words] = {}
+    grammar: dict[WordRole, Words] = {}
     rules: dict[str, Rule] = {}
 
 

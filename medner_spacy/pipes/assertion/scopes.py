@@ -4,7 +4,17 @@ import numpy as np
 
 from ...util.compiling import kernel
 from .reading import read_tokens
-from .tables import FILLER, JOINER, LIST, NO_MEANING, ONE_MENTION, PRESENT, Cues, Lexicon, Meanings
+from .tables import (
+    FILLER,
+    JOINER,
+    LIST,
+    NO_MEANING,
+    ONE_MENTION,
+    PRESENT,
+    Cues,
+    Meanings,
+    WordTable,
+)
 
 _BEFORE, _AFTER = 0, 1
 # An open scope. `gap` counts symbols since its cue, or its last mention or joiner. `kind` is that
@@ -18,7 +28,7 @@ def assess(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
-    lexicon: Lexicon,
+    lexicon: WordTable,
     meanings: Meanings,
     cues: Cues,
 ) -> np.ndarray:

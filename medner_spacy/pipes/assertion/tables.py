@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...schema.assertions import ASSERTIONS
+from ...schema.findings import ASSERTIONS
 from ...text.folding import fold
 from .rules import KINDS, NUMERALS, REACHES, ROLES, Rulebook
 
@@ -23,7 +23,7 @@ WORDING = KINDS.index("wording")
 _STOPS = {"comma": CLAUSE} | {reach: REACHES.index(reach) for reach in REACHES[CLAUSE:]}
 
 
-class Lexicon(NamedTuple):
+class WordTable(NamedTuple):
     """A trie of the words. Node 0 is the root, so 0 also stands for no child."""
 
     symbols: np.ndarray  # by code point
@@ -54,7 +54,7 @@ class Cues(NamedTuple):
     needs: np.ndarray  # by rule and rule, one of which must reach the mention too
 
 
-def compile_tables(book: Rulebook) -> tuple[Lexicon, Meanings, Cues]:
+def compile_tables(book: Rulebook) -> tuple[WordTable, Meanings, Cues]:
     numbers: dict[tuple[frozenset[str], frozenset[str]], int] = {(frozenset(), frozenset()): 0}
     meaning_of_word = {}
     for word in book.rules_of_word | book.roles_of_word:
@@ -83,7 +83,7 @@ def _place(word: str) -> tuple[str, int]:
     return (word[:-1], LAST) if word[-1] == "$" else (word, ANYWHERE)
 
 
-def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> Lexicon:
+def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> WordTable:
     child_of_edge: dict[int, int] = {}
     nodes, places = [], []
     punctuation = np.zeros(N_SYMBOLS, bool)
@@ -103,7 +103,7 @@ def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> Lexicon:
     edges.sort()
     first_nodes = np.zeros(N_SYMBOLS, np.int32)
     first_nodes[edges[edges < N_SYMBOLS]] = children[edges < N_SYMBOLS]
-    return Lexicon(_symbols(), punctuation, first_nodes, edges, children, meanings)
+    return WordTable(_symbols(), punctuation, first_nodes, edges, children, meanings)
 
 
 def _meanings(book: Rulebook, meanings: list[tuple[frozenset[str], frozenset[str]]]) -> Meanings:

@@ -7,8 +7,6 @@ from spacy.attrs import ENT_TYPE
 
 from ...chain.lattice import Lattice
 from ...chain.scheme import OUTSIDE, TagScheme
-from ...schema.confidence import read_confidence
-from ...schema.gold import Entity
 from ...text.columns import IOB_BEGIN, IOB_INSIDE, Tokens, covered
 from .dictionary import Dictionary, Matches
 
@@ -60,7 +58,7 @@ class Constraints:
         rows = []
         for doc, offset in zip(self.tokens.docs, self.tokens.bounds.tolist(), strict=False):
             for span in doc.ents:
-                earlier = read_confidence(doc, Entity(span.start_char, span.end_char, span.label_))
+                earlier = span._.confidence
                 place = offset + span.start, offset + span.end, self._number(span.label_)
                 rows.append((*place, 1.0 if earlier is None else earlier))
         if rows:

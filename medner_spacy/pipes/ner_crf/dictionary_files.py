@@ -2,14 +2,22 @@
 
 import math
 import re
-import zipfile
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from enum import Enum
 from pathlib import Path
+from typing import Any
 
-from ...io.textfiles import csv_rows, read_text
+from ...io import workbooks
+from ...io.cells import as_text
+from ...io.decoding import check_encoding, open_text
+from ...io.grids import first_row_that, take_header
+from ...io.headings import key_of
+from ...io.readers.delimited import csv_sheet
+from ...io.tables import Bad, Sheet, Uncomputed
+from ...io.tables import Row as SheetRow
 from ...text.folding import fold
-from ...util.errors import MednerError
+from ...util.errors import MednerError, Warn
 from .dictionary import DEFAULT_WEIGHT, Action, Entry
 
 MAX_TERM_LENGTH = 200
@@ -26,41 +34,88 @@ _ACTIONS = {
     **{"": Action.FORCE, "强制": Action.FORCE, "禁止": Action.FORBID},
     **{"favor": Action.FAVOUR, "优先": Action.FAVOUR},
 }
-_HEADER_WITHIN = 10
 _SPACES = re.compile(r"[\s，；]+")
 # Where a row is, and its cells.
 Row = tuple[str, list[str]]
 
 
-def read_entries(source: str | Path | Iterable[Sequence], labels: Sequence[str]) -> list[Entry]:
+def read_entries(
+    source: str | Path | Iterable[Sequence],
+    labels: Sequence[str],
+    encoding: str | None = None,
+    warn: Warn = warnings.warn,
+) -> list[Entry]:
     """`labels` are the model's. They are recognised whatever their case and width."""
-    if not isinstance(source, str | Path):
-        tables = [[(f"Entry {n}", _cells(row)) for n, row in enumerate(source, 1)]]
-    elif zipfile.is_zipfile(source):
-        tables = [_under_header(rows) for rows in _sheets(Path(source))]
+    if isinstance(source, str | Path):
+        rows = list(_file_rows(Path(source), encoding, warn))
+        if not rows:
+            raise MednerError(f"{source}: the dictionary has no terms.")
     else:
-        tables = [_under_header(_lines(Path(source)))]
+        rows = [(f"Entry {n}", _cells(row)) for n, row in enumerate(source, 1)]
     known = {fold(label): label for label in labels} | {label: label for label in labels}
-    entries = [_entry(where, cells, known) for rows in tables for where, cells in rows]
-    if not entries and isinstance(source, str | Path):
-        raise MednerError(f"{source}: the dictionary has no terms.")
-    return entries
+    return [_entry(where, cells, known) for where, cells in rows]
 
 
 def _cells(row: Sequence) -> list[str]:
     row = [row] if isinstance(row, str) else row
-    return ["" if cell is None else str(cell).strip() for cell in row]
+    return [as_text(cell.value if isinstance(cell, Enum) else cell).strip() for cell in row]
 
 
-def _lines(path: Path) -> list[Row]:
-    if path.suffix.lower() == ".xls":
-        raise MednerError(f"{path}: save this old-style workbook as .xlsx or CSV first.")
-    text, name = read_text(path), str(path)
-    rows = [(f"{name}, line {line}", _cells(row)) for line, row in csv_rows(text, name)]
-    for _, cells in rows:
-        if len(cells) == 1:
-            cells[:] = _split_at_spaces(cells[0])
-    return rows
+def _file_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[Row]:
+    check_encoding(encoding)
+    with path.open("rb") as stream:
+        if workbooks.is_workbook(stream, path.suffix.lower()):
+            sheets = workbooks.sheets_of(
+                stream, str(path), workbooks.warn_of_hidden(warn), encoding
+            )
+        else:
+            sheets = [csv_sheet(open_text(stream, encoding), str(path), encoding)]
+            sheets[0].rows = map(_parted, sheets[0].rows)
+        for sheet in sheets:
+            yield from _in_column_order(sheet)
+
+
+def _parted(numbered: SheetRow) -> SheetRow:
+    number, row = numbered
+    is_one_cell = not isinstance(row, Bad) and len(row) == 1
+    return number, _split_at_spaces(row[0].strip()) if is_one_cell else row
+
+
+def _in_column_order(sheet: Sheet) -> Iterator[Row]:
+    """The rows below the header, in the order of `_COLUMNS`; all rows if there is no header."""
+    header = take_header(sheet, first_row_that(_is_header))
+    rows = []
+    for number, row in sheet.rows:
+        if isinstance(row, Bad):
+            raise MednerError(f"{sheet.place(number)}: {row.reason}")
+        if any(isinstance(cell, Uncomputed) for cell in row):
+            raise MednerError(
+                f"{sheet.place(number)}: a formula has no stored value. Open and save it in Excel."
+            )
+        rows.append((sheet.place(number), _cells(row)))
+    if not header:
+        yield from rows
+        return
+    order = _column_order(header, rows)
+    for where, cells in rows:
+        yield where, [cells[i] if i is not None and i < len(cells) else "" for i in order]
+
+
+def _is_header(keys: list[str]) -> bool:
+    return {"term", "label"} <= {_COLUMN_OF.get(key) for key in keys}
+
+
+def _column_order(header: list[Any], rows: list[Row]) -> list[int | None]:
+    """A column of actions is the action, whatever its heading. Left unread, it would force the
+    terms that it forbids."""
+    named = [_COLUMN_OF.get(key_of(as_text(heading))) for heading in header]
+    order = {column: named.index(column) for column in _COLUMNS if column in named}
+    for where, cells in rows:
+        for index, cell in enumerate(cells):
+            is_action = bool(cell) and fold(cell) in _ACTIONS and index not in order.values()
+            if is_action and order.setdefault("action", index) != index:
+                raise MednerError(f"{where}: two columns hold actions. Keep one, headed action.")
+    return [order.get(column) for column in _COLUMNS]
 
 
 def _split_at_spaces(line: str) -> list[str]:
@@ -75,35 +130,9 @@ def _split_at_spaces(line: str) -> list[str]:
     return [" ".join(words[:label]), *words[label:]]
 
 
-def _sheets(path: Path) -> Iterator[list[Row]]:
-    from openpyxl import load_workbook
-
-    with path.open("rb") as file:
-        try:
-            workbook = load_workbook(file, read_only=True, data_only=True)
-        except (KeyError, OSError, zipfile.BadZipFile) as error:
-            raise MednerError(f"{path}: not an Excel workbook.") from error
-        for sheet in workbook.worksheets:
-            rows = enumerate(map(_cells, sheet.iter_rows(values_only=True)), 1)
-            yield [(f"{path}, sheet {sheet.title}, row {n}", row) for n, row in rows if any(row)]
-
-
-def _under_header(rows: list[Row]) -> list[Row]:
-    """The rows below the header, in the order of `_COLUMNS`; all rows if there is no header."""
-    for index, (_, cells) in enumerate(islice(rows, _HEADER_WITHIN)):
-        named = [_COLUMN_OF.get(cell.casefold()) for cell in cells]
-        if "term" in named and "label" in named:
-            order = [named.index(column) if column in named else None for column in _COLUMNS]
-            return [
-                (where, [row[i] if i is not None and i < len(row) else "" for i in order])
-                for where, row in rows[index + 1 :]
-            ]
-    return rows
-
-
 def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
     term, label, verb, number, *surplus = [*cells, "", "", "", ""]
-    action = _ACTIONS.get(verb.casefold())
+    action = _ACTIONS.get(fold(verb))
     if action is None or any(surplus):
         raise MednerError(
             f"{where}: expected a term, a label, and then force, favour or forbid; got {cells}. "

@@ -4,7 +4,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
-from ...schema import confidence  # noqa: F401  (registers `span._.confidence`)
+from ...schema import findings  # noqa: F401  (registers `span._.confidence`)
 
 DEFAULT_MODEL = {
     "@architectures": "medner.CRFTagger.v1",

@@ -22,6 +22,7 @@ from ...layers.tabled import TableCache, can_table
 from ...schema.gold import Gold, all_entities, entities_of, labels_of
 from ...scoring.matching import strict_scores
 from ...text.columns import Tokens
+from ...text.folding import fold
 from ...util.collector import collector_paused
 from ...util.errors import MednerError
 from ...util.threads import in_order
@@ -41,7 +42,7 @@ Result = TypeVar("Result")
 Text = TypeVar("Text", Doc, Example)
 
 
-class Reading(NamedTuple):
+class Alternative(NamedTuple):
     ents: list[Span]
     probability: float
 
@@ -83,14 +84,10 @@ class CRFEntityRecognizer(TrainablePipe):
 
     @collector_paused()
     def _follow_cfg(self) -> None:
-        cfg = self.cfg
-        if cfg["format"] > FORMAT_VERSION:
+        if self.cfg["format"] > FORMAT_VERSION:
             raise MednerError(f"{self.name} was saved by a newer medner-spacy. Upgrade to open it.")
         self._follow_labels()
-        entries = [
-            Entry(term, label, Action(action), w) for term, label, action, w in cfg["dictionary"]
-        ]
-        self.dictionary = Dictionary(entries) if entries else None
+        self._use_entries(self._entries())
 
     def _follow_labels(self) -> None:
         for label in self.cfg["labels"]:
@@ -129,7 +126,20 @@ class CRFEntityRecognizer(TrainablePipe):
     @collector_paused()
     def set_dictionary(self, source: str | Path | Iterable[Sequence] | None) -> None:
         """Use the terms of a file, or rows of (term, label[, action[, weight]]). None clears."""
-        entries = [] if source is None else read_entries(source, self.labels)
+        self._use_entries([] if source is None else read_entries(source, self.labels))
+
+    @collector_paused()
+    def extend_dictionary(self, source: str | Path | Iterable[Sequence]) -> None:
+        """Add terms to those in use. For a term that both have, the new rows replace the old."""
+        new = read_entries(source, self.labels)
+        replaced = {fold(entry.term) for entry in new}
+        self._use_entries([old for old in self._entries() if fold(old.term) not in replaced] + new)
+
+    def _entries(self) -> list[Entry]:
+        rows = self.cfg["dictionary"]
+        return [Entry(term, label, Action(action), weight) for term, label, action, weight in rows]
+
+    def _use_entries(self, entries: list[Entry]) -> None:
         self.dictionary = Dictionary(entries) if entries else None
         self.cfg["dictionary"] = [
             [*entry[:2], entry.action.value, entry.weight] for entry in entries
@@ -192,14 +202,14 @@ class CRFEntityRecognizer(TrainablePipe):
             scores = scores.where((scores.entities.values >= self.threshold) | scores.earlier)
         write(list(docs), scores, nested=self.cfg["chains"] > 1)
 
-    def n_best(self, doc: Doc, n: int = 5) -> list[Reading]:
+    def n_best(self, doc: Doc, n: int = 5) -> list[Alternative]:
         """The most probable flat readings of a Doc, whether or not it has been tagged."""
         # A ruler's entities bind every reading, but the component's own guesses must not.
         guesses = [span for span in doc.ents if span._.confidence not in (None, 1.0)]
         open_doc = doc.copy()
         open_doc.set_ents([], missing=guesses, default="unmodified")
         return [
-            Reading(spans_of([doc], found)[0], probability)
+            Alternative(spans_of([doc], found)[0], probability)
             for found, probability in self.decode([open_doc]).readings(n, self.cfg["temperature"])
         ]
 
@@ -301,6 +311,9 @@ class CRFEntityRecognizer(TrainablePipe):
         return self
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        # spaCy would go on without the labels.
+        if "cfg" not in exclude and not Path(path, "cfg").is_file():
+            raise MednerError(f"{Path(path, 'cfg')} is missing. Copy the whole folder again.")
         super().from_disk(path, exclude=exclude)
         self._follow_cfg()
         return self

@@ -4,7 +4,7 @@ import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span
 
-from ...schema.confidence import confidence_items
+from ...schema.findings import CONFIDENCE
 from ...schema.gold import SPANS_KEY
 from ...text.columns import IOB_OUTSIDE, iob_columns
 from .decoding import Found
@@ -17,12 +17,11 @@ def write(docs: list[Doc], found: Found, *, nested: bool) -> None:
     iob, flat = np.where(tokens.iob, tokens.iob, IOB_OUTSIDE), found.flat
     # Through an array, which leaves the ids of earlier entities as they are.
     columns = iob_columns(iob, firsts[flat], stops[flat], hashes[labels[flat]])
-    labelled, bare = confidence_items(*found.offsets(), confidences.tolist())
+    (starts, ends, names), values = found.offsets(), confidences.tolist()
     bounds = tokens.bounds.tolist()
     for doc, own, start, stop in zip(docs, found.by_doc(), bounds, bounds[1:], strict=False):
         doc.from_array([ENT_IOB, ENT_TYPE], columns[start:stop])
-        doc.user_data.update(labelled[own])
-        doc.user_data.update(bare[own])
+        CONFIDENCE.write(doc, starts[own], ends[own], names[own], values[own])
     if nested:
         for doc, spans in zip(docs, spans_of(docs, found), strict=True):
             earlier = list(doc.spans.get(SPANS_KEY, []))

@@ -1,0 +1,73 @@
+"""Which columns hold the text."""
+
+import re
+from collections.abc import Sequence
+
+from .headings import CHINESE, SENTENCE_MARK, is_usual_name, key_of, listed, matching
+from .tables import NoText, Table
+
+_LIKELY_ENDING = re.compile("([ _]text|content|文本|正文|内容|病历|病史|描述)$")
+_PROSE_LENGTH, _PHRASE_LENGTH = 10, 4
+
+
+def text_columns(table: Table, wanted: Sequence[str]) -> list[str]:
+    """Those that are `wanted`, or else the one that is plainly the text."""
+    if table.is_plain_text:
+        return ["text"]
+    for name in wanted:
+        if not matching(table.columns, name):
+            raise NoText(f"{table.name}: no column {name!r}. It has {listed(table.columns)}.")
+    if wanted:
+        return list(dict.fromkeys(_only(table, matching(table.columns, name)) for name in wanted))
+    return [_only(table, _by_name(table) or _by_content(table))]
+
+
+def prose_columns(table: Table) -> list[str]:
+    return [name for name in table.columns if _is_prose(_texts(table, name))]
+
+
+def _only(table: Table, candidates: list[str]) -> str:
+    if len(candidates) != 1:
+        raise NoText(
+            f"{table.name}: which column holds the text? Repeat the option to tag several. "
+            f"Name it with --text-column: {listed(candidates or table.columns)}."
+        )
+    return candidates[0]
+
+
+def _by_name(table: Table) -> list[str]:
+    """A name such as 内容 settles it, unless that column has only titles and another has prose."""
+    named, prose = matching(table.columns, None), prose_columns(table)
+    if not named or named[0] in prose:
+        return named
+    return named + [name for name in prose if named != ["text"] or is_usual_name(name)]
+
+
+def _by_content(table: Table) -> list[str]:
+    """Columns of prose or with a likely name. Failing those, columns of short phrases."""
+    likely, possible = [], []
+    for name in table.columns:
+        texts = _texts(table, name)
+        if _is_prose(texts) or is_usual_name(name) or _LIKELY_ENDING.search(key_of(name)):
+            likely.append(name)
+        elif _mean_length(texts) >= _PHRASE_LENGTH or len(table.columns) == 1:
+            possible.append(name)
+    return likely or possible
+
+
+def _texts(table: Table, column: str) -> list[str]:
+    values = (fields.get(column) for fields in table.sample)
+    return [value for value in values if isinstance(value, str) and value]
+
+
+def _mean_length(texts: list[str]) -> float:
+    """0 unless they are Chinese."""
+    return sum(map(len, texts)) / len(texts) if any(map(CHINESE.search, texts)) else 0
+
+
+def _is_prose(texts: list[str]) -> bool:
+    length = _mean_length(texts)
+    is_rtf = any(text.startswith("{\\rtf") for text in texts)
+    return (
+        is_rtf or length >= _PROSE_LENGTH or bool(length and any(map(SENTENCE_MARK.search, texts)))
+    )

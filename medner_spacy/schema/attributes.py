@@ -1,0 +1,102 @@
+"""What pipes say about a span. It is kept by label, so relabelling leaves nothing stale."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, Span
+
+from .gold import SPANS_KEY, all_entities
+
+# spaCy moves keys of the shape (_MARK, name, start, end) along in `from_docs` and `as_doc`.
+_MARK = "._."
+
+
+class Field(NamedTuple):
+    """One field of a finding: a column in files and Spark, and a key in JSON."""
+
+    name: str
+    type: type[str | int | float]
+    description: str
+
+
+class _KeyNames(dict[str, str]):
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+
+    def __missing__(self, label: str) -> str:
+        self[label] = name = f"{self._prefix}:{label}"
+        return name
+
+
+class SpanAttributes:
+    """Span extensions that are set together, each given as `extension_name=Field(...)`.
+
+    A pipe that lists `span._.extension_name` under `assigns` adds these fields to every output.
+    """
+
+    def __init__(self, **fields: Field) -> None:
+        self.extensions, self.fields = tuple(fields), tuple(fields.values())
+        self._key_names = _KeyNames(self.extensions[0])
+        for index, name in enumerate(self.extensions):
+            getter, setter = partial(self._get, index), partial(self._set, index)
+            Span.set_extension(name, getter=getter, setter=setter, force=True)
+            DECLARED[f"span._.{name}"] = self
+
+    def read(self, doc: Doc, entities: Iterable[tuple[int, int, str]]) -> list[Sequence]:
+        """A column for each field, with a value or None for each (start, end, label)."""
+        stored, names, width = doc.user_data.get, self._key_names, len(self.fields)
+        blank = None if width == 1 else (None,) * width
+        values = [
+            stored((_MARK, names[label], start, end), blank) for start, end, label in entities
+        ]
+        if width == 1:
+            return [values]
+        return list(zip(*values, strict=True)) or [()] * width
+
+    def write(
+        self,
+        doc: Doc,
+        starts: Sequence[int],
+        ends: Sequence[int],
+        labels: Iterable[str],
+        *columns: Sequence,
+    ) -> None:
+        """Offsets count characters. There is a column for each field."""
+        key_names = map(self._key_names.__getitem__, labels)
+        values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
+        doc.user_data.update(zip(_keys(key_names, starts, ends), values, strict=True))
+        # `Doc.to_json` reads these directly, not through the getters.
+        for name, column in zip(self.extensions, columns, strict=True):
+            doc.user_data.update(zip(_keys(repeat(name), starts, ends), column, strict=True))
+
+    def _values(self, span: Span, label: str) -> list[Any]:
+        columns = self.read(span.doc, [(span.start_char, span.end_char, label)])
+        return [value for (value,) in columns]
+
+    def _get(self, index: int, span: Span) -> Any:
+        return self._values(span, span.label_)[index]
+
+    def _set(self, index: int, span: Span, value: Any) -> None:
+        # `Doc.from_json` hands over the bounds alone.
+        label = span.label_ or _label_at(span)
+        values = self._values(span, label)
+        values[index] = value
+        self.write(span.doc, [span.start_char], [span.end_char], [label], *([v] for v in values))
+
+
+# By the name that a component's `assigns` gives them.
+DECLARED: dict[str, SpanAttributes] = {}
+
+
+def _keys(names: Iterable[str], starts: Sequence[int], ends: Sequence[int]) -> Iterable[tuple]:
+    return zip(repeat(_MARK), names, starts, ends)
+
+
+def _label_at(span: Span) -> str:
+    """The label of the entity that has the span's bounds."""
+    if len(span) and not span.doc.spans.get(SPANS_KEY):
+        return span[0].ent_type_ if span[0].ent_iob_ == "B" else ""
+    bounds = span.start_char, span.end_char
+    return next((entity.label for entity in all_entities(span.doc) if entity[:2] == bounds), "")
