@@ -1,5 +1,6 @@
-"""For programs that build gold Docs themselves."""
+"""For programs that build or export Docs themselves."""
 
 from .schema.gold import declare_marked_labels
+from .text.docs import to_json
 
-__all__ = ["declare_marked_labels"]
+__all__ = ["declare_marked_labels", "to_json"]

@@ -137,8 +137,8 @@ def test_a_second_dictionary_joins_the_first():
     Path("more.csv").write_text("術語,類型,處理\n三天,,禁止\n加重,CHANGE,", "big5")
     medner("dictionary model terms.csv -o first")
     medner("dictionary first more.csv -o second --encoding big5")
-    more = [["三天", "", "forbid"], ["加重", "CHANGE", "force"]]
-    assert dictionary_of("second") == [["减轻", "CHANGE", "force"], *more]
+    more = [["三天", "", "forbid"], ["加重", "CHANGE", "add"]]
+    assert dictionary_of("second") == [["减轻", "CHANGE", "add"], *more]
     medner("dictionary first more.csv -o second --encoding big5 --replace")
     assert dictionary_of("second") == more
 

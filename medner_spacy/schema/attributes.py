@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..text.docs import LABELLED_EXTENSIONS
 from .gold import SPANS_KEY, all_entities
 
 # spaCy moves keys of the shape (_MARK, name, start, end) along in `from_docs` and `as_doc`.
@@ -42,6 +43,7 @@ class SpanAttributes:
         for index, name in enumerate(self.extensions):
             getter, setter = partial(self._get, index), partial(self._set, index)
             Span.set_extension(name, getter=getter, setter=setter, force=True)
+            LABELLED_EXTENSIONS[name] = partial(self._get_by_bounds, index)
             DECLARED[f"span._.{name}"] = self
 
     def read(self, doc: Doc, entities: Iterable[tuple[int, int, str]]) -> list[Sequence]:
@@ -78,6 +80,9 @@ class SpanAttributes:
     def _get(self, index: int, span: Span) -> Any:
         return self._values(span, span.label_)[index]
 
+    def _get_by_bounds(self, index: int, span: Span) -> Any:
+        return self._values(span, _label_at(span))[index]
+
     def _set(self, index: int, span: Span, value: Any) -> None:
         # `Doc.from_json` hands over the bounds alone.
         label = span.label_ or _label_at(span)
@@ -97,6 +102,8 @@ def _keys(names: Iterable[str], starts: Sequence[int], ends: Sequence[int]) -> I
 def _label_at(span: Span) -> str:
     """The label of the entity that has the span's bounds."""
     if len(span) and not span.doc.spans.get(SPANS_KEY):
-        return span[0].ent_type_ if span[0].ent_iob_ == "B" else ""
+        goes_on = span.end < len(span.doc) and span.doc[span.end].ent_iob_ == "I"
+        is_entity = [token.ent_iob_ for token in span] == ["B", *"I" * (len(span) - 1)]
+        return span[0].ent_type_ if is_entity and not goes_on else ""
     bounds = span.start_char, span.end_char
     return next((entity.label for entity in all_entities(span.doc) if entity[:2] == bounds), "")

@@ -105,3 +105,13 @@ def iob_columns(
     columns[positions, 0], columns[positions, 1] = IOB_INSIDE, labels[owners]
     columns[firsts, 0] = IOB_BEGIN
     return columns
+
+
+def inside_longer(
+    starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, stops: np.ndarray, size: int
+) -> np.ndarray:
+    """Whether each start and end lies within a longer stretch from a first to a stop."""
+    reach = np.zeros(size + 1, np.int64)
+    np.maximum.at(reach, firsts + 1, stops)
+    from_before = np.maximum.accumulate(reach)
+    return (from_before[starts] >= ends) | (reach[starts + 1] > ends)

@@ -9,6 +9,7 @@ from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
 from ..util.errors import MednerError, require
+from .docs import TextDoc
 
 _hashes: dict[str, int] = {}
 
@@ -22,16 +23,16 @@ class CharTokenizer(DummyTokenizer):
     def __call__(self, text: str) -> Doc:
         # A Doc is built twice as fast from hashes as from strings.
         try:
-            return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+            return TextDoc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
         except KeyError:
             # A new character, or one that this vocabulary lacks or a memory zone has freed.
             new = list(set(text))
         _hashes.update(zip(new, self._doc(text, new).to_array(ORTH).tolist(), strict=True))
-        return Doc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
+        return TextDoc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
 
     def _doc(self, text: str, words: list[str]) -> Doc:
         try:
-            return Doc(self.vocab, words, [False] * len(words))
+            return TextDoc(self.vocab, words, [False] * len(words))
         except UnicodeEncodeError:
             offset = next(i for i, char in enumerate(text) if "\ud800" <= char <= "\udfff")
             raise MednerError(

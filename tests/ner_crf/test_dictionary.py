@@ -120,6 +120,6 @@ def test_a_bad_row_is_named(tmp_path, line, cause):
 def test_a_contradiction_is_refused_and_the_old_dictionary_stays(nlp):
     pipe = nlp.get_pipe("ner_crf")
     pipe.set_dictionary([("三天", "TIME")])
-    with pytest.raises(MednerError, match="both to force and to forbid"):
+    with pytest.raises(MednerError, match="both to add and to forbid"):
         pipe.set_dictionary([("头痛", "SYM"), ("頭痛", "", "forbid")])
     assert ("三天", "TIME") in mentions(nlp("头痛伴恶心三天"))

@@ -96,7 +96,7 @@ def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
     # Nothing can be made under a plain file, even by root.
     (tmp_path / "__pycache__").touch()
     (tmp_path / "adding.py").write_text(
-        "from medner_spacy.compiling import kernel\nprint(kernel(lambda x: x + 1)(41))"
+        "from medner_spacy.util.compiling import kernel\nprint(kernel(lambda x: x + 1)(41))"
     )
     nowhere = dict.fromkeys(
         ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], f"{tmp_path}/__pycache__"

@@ -7,7 +7,7 @@ from spacy.attrs import ENT_TYPE
 
 from ...chain.lattice import Lattice
 from ...chain.scheme import OUTSIDE, TagScheme
-from ...text.columns import IOB_BEGIN, IOB_INSIDE, Tokens, covered
+from ...text.columns import IOB_BEGIN, IOB_INSIDE, Tokens, covered, inside_longer
 from .dictionary import Dictionary, Matches
 
 
@@ -42,7 +42,7 @@ class Constraints:
     def __init__(self, tokens: Tokens, scheme: TagScheme, dictionary: Dictionary | None) -> None:
         self.tokens, self.scheme = tokens, scheme
         self.labels = dict(scheme.index)
-        self.given = self.fixed = self.favoured = self.forbidden = NONE
+        self.given = self.fixed = self.favoured = self.forbidden = self._added = NONE
         # An incoming O says nothing: a ruler puts it on every token that it does not match.
         self.taken = (tokens.iob == IOB_BEGIN) | (tokens.iob == IOB_INSIDE)
         self.blocked = NONE.firsts
@@ -71,7 +71,21 @@ class Constraints:
         labels, weights = numbers[matches.labels], matches.weights
         every = Stretches(matches.firsts, matches.stops, labels, weights)
         self.favoured, self.forbidden = every.where(matches.favour), every.where(matches.forbid)
-        forced = every._replace(values=np.ones(len(labels))).where(matches.force)
+        sure = every._replace(values=np.ones(len(labels)))
+        self._added = sure.where(matches.add)
+        self._force(sure.where(matches.force))
+
+    @property
+    def has_added_terms(self) -> bool:
+        return len(self._added.firsts) > 0
+
+    def add_terms_outside(self, found: Stretches) -> None:
+        """Force each added term, unless a longer entity of `found` holds it."""
+        terms = self._added
+        held = inside_longer(terms.firsts, terms.stops, found.firsts, found.stops, len(self.taken))
+        self._force(terms.where(~held))
+
+    def _force(self, forced: Stretches) -> None:
         # The model chooses among the labels that it knows. Failing those, the first is given.
         known = forced.labels < len(self.scheme.labels)
         has_known = np.zeros(len(self.taken), bool)

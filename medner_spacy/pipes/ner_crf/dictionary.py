@@ -18,6 +18,7 @@ DEFAULT_WEIGHT = 4.0
 
 
 class Action(StrEnum):
+    ADD = "add"
     FORCE = "force"
     FAVOUR = "favour"
     FORBID = "forbid"
@@ -28,7 +29,7 @@ class Entry(NamedTuple):
 
     term: str
     label: str
-    action: Action = Action.FORCE
+    action: Action = Action.ADD
     weight: float = DEFAULT_WEIGHT
 
 
@@ -39,6 +40,7 @@ class Matches(NamedTuple):
     stops: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
+    add: np.ndarray
     force: np.ndarray
     favour: np.ndarray
     forbid: np.ndarray

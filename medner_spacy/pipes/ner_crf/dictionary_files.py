@@ -31,7 +31,7 @@ _COLUMNS = {
 _COLUMN_OF = {name: column for column, names in _COLUMNS.items() for name in names.split()}
 _ACTIONS = {
     **{action.value: action for action in Action},
-    **{"": Action.FORCE, "强制": Action.FORCE, "禁止": Action.FORBID},
+    **{"": Action.ADD, "添加": Action.ADD, "强制": Action.FORCE, "禁止": Action.FORBID},
     **{"favor": Action.FAVOUR, "优先": Action.FAVOUR},
 }
 _SPACES = re.compile(r"[\s，；]+")
@@ -106,7 +106,7 @@ def _is_header(keys: list[str]) -> bool:
 
 
 def _column_order(header: list[Any], rows: list[Row]) -> list[int | None]:
-    """A column of actions is the action, whatever its heading. Left unread, it would force the
+    """A column of actions is the action, whatever its heading. Left unread, it would add the
     terms that it forbids."""
     named = [_COLUMN_OF.get(key_of(as_text(heading))) for heading in header]
     order = {column: named.index(column) for column in _COLUMNS if column in named}
@@ -135,7 +135,8 @@ def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
     action = _ACTIONS.get(fold(verb))
     if action is None or any(surplus):
         raise MednerError(
-            f"{where}: expected a term, a label, and then force, favour or forbid; got {cells}. "
+            f"{where}: expected a term, a label, and then add, force, favour or forbid; "
+            f"got {cells}. "
             f"If the columns are in another order, head them term, label, action and weight."
         )
     if not term or (not label and action is not Action.FORBID):
@@ -148,7 +149,7 @@ def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
             raise MednerError(f"{where}: the term should come before its label, {term}.")
         if not any(map(str.isalpha, label)):
             raise MednerError(f"{where}: {label} is a number, not a label. Is it a word count?")
-    if label and action is not Action.FORCE and label not in known:
+    if label and action in (Action.FAVOUR, Action.FORBID) and label not in known:
         raise MednerError(
             f"{where}: the model has no label {label!r} to {action}. "
             f"It has {', '.join(sorted(set(known.values())))}."

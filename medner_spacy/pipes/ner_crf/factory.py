@@ -5,6 +5,7 @@ from spacy.pipeline import TrainablePipe
 from thinc.api import Model
 
 from ...schema import findings  # noqa: F401  (registers `span._.confidence`)
+from ...text.tokenizers import CharTokenizer
 
 DEFAULT_MODEL = {
     "@architectures": "medner.CRFTagger.v1",
@@ -41,4 +42,5 @@ def make_ner_crf(
         threshold=threshold,
         fresh_rate=fresh_rate,
         crf_rate=crf_rate,
+        characters=type(nlp.tokenizer) is CharTokenizer,
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import call
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from spacy.language import Language
@@ -21,8 +21,9 @@ from ...layers.crf import CRF_NAME, Potentials
 from ...layers.tabled import TableCache, can_table
 from ...schema.gold import Gold, all_entities, entities_of, labels_of
 from ...scoring.matching import strict_scores
-from ...text.columns import Tokens
+from ...text.columns import Tokens, characters_in
 from ...text.folding import fold
+from ...text.tokenizers import CharTokenizer
 from ...util.collector import collector_paused
 from ...util.errors import MednerError
 from ...util.threads import in_order
@@ -32,14 +33,14 @@ from .dictionary import Action, Dictionary, Entry
 from .dictionary_files import read_entries
 from .encoding import BATCH_TOKENS, potentials_of, tabled_potentials, window_batches
 from .loss import crf_loss
+from .streaming import minibatches, result_or_error
 from .supervision import Supervision, mentions_in
+from .views import View, hidden_tokens, needs_view
 from .writing import spans_of, write
 
 FORMAT_VERSION = 1
 # `pipe` holds the emissions of about this many tokens at a time.
 STREAM_TOKENS = 65536
-Result = TypeVar("Result")
-Text = TypeVar("Text", Doc, Example)
 
 
 class Alternative(NamedTuple):
@@ -47,8 +48,20 @@ class Alternative(NamedTuple):
     probability: float
 
 
+class Prediction(NamedTuple):
+    """What was found in a batch, some of whose Docs were read through `views`."""
+
+    found: Found
+    views: list[View]
+
+
 class CRFEntityRecognizer(TrainablePipe):
-    """Finds entities with a CRF over any tok2vec. docs/component.md describes the settings."""
+    """Finds entities with a CRF over any tok2vec, and sets `doc.ents` and `span._.confidence`.
+
+    Entities that an earlier component set are kept, and the rest is decoded around them.
+    `set_dictionary` adds terms without training, and `n_best` gives the other likely readings.
+    It learns from partial annotation too. docs/component.md describes the settings.
+    """
 
     def __init__(
         self,
@@ -62,6 +75,7 @@ class CRFEntityRecognizer(TrainablePipe):
         threshold: float,
         fresh_rate: float,
         crf_rate: float,
+        characters: bool,
     ) -> None:
         if chains < 1 or not 0 <= threshold <= 1:
             raise MednerError(f"{name}: chains must be 1 or more, and threshold from 0 to 1.")
@@ -73,6 +87,8 @@ class CRFEntityRecognizer(TrainablePipe):
             "scheme": scheme,
             "crf": crf,
             "chains": chains,
+            # Whether the weights read one character a token.
+            "characters": characters,
             "temperature": 1.0,
             "dictionary": [],
         }
@@ -155,7 +171,7 @@ class CRFEntityRecognizer(TrainablePipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Threads decode a few batches ahead, while this one reads and writes the Docs."""
         budget = BATCH_TOKENS if can_table(self.model) else STREAM_TOKENS
-        jobs = map(self._guarded_job, _minibatches(stream, batch_size, budget))
+        jobs = map(self._guarded_job, minibatches(stream, batch_size, budget))
         for docs, result in in_order(call, jobs):
             if isinstance(result, Exception):
                 self.get_error_handler()(self.name, self, docs, result)
@@ -163,20 +179,51 @@ class CRFEntityRecognizer(TrainablePipe):
                 self.set_annotations(docs, result)
                 yield from docs
 
-    def _guarded_job(self, docs: list[Doc]) -> Callable[[], tuple[list[Doc], Found | Exception]]:
-        decode = _result_or_error(partial(self._prepared, docs))
-        if isinstance(decode, Exception):
-            return lambda: (docs, decode)
-        return lambda: (docs, _result_or_error(lambda: decode().entities(self.cfg["temperature"])))
+    def _guarded_job(
+        self, docs: list[Doc]
+    ) -> Callable[[], tuple[list[Doc], Prediction | Exception]]:
+        predict = result_or_error(partial(self._predictor, docs))
+        if isinstance(predict, Exception):
+            return lambda: (docs, predict)
+        return lambda: (docs, result_or_error(predict))
+
+    def _predictor(self, docs: Sequence[Doc]) -> Callable[[], Prediction]:
+        """Does all that needs the Docs. What it returns may run on any thread."""
+        views = {index: view for index, doc in enumerate(docs) if (view := self._view_of(doc))}
+        decode = self._prepared([views[i].doc if i in views else d for i, d in enumerate(docs)])
+        return lambda: Prediction(self._likely(decode()), list(views.values()))
+
+    @property
+    def _reads_characters(self) -> bool:
+        # A shared encoder has already read the Doc's own tokens.
+        return self.cfg["characters"] and not tagger.listener_of(self.model)
+
+    def _view_of(self, doc: Doc) -> View | None:
+        return View(doc) if needs_view(doc) and self._reads_characters else None
 
     def _prepared(self, docs: Sequence[Doc]) -> Callable[[], Decoder]:
-        """Does all that needs the Docs. What it returns may run on any thread."""
         tokens = Tokens(docs)
-        potentials, constraints = (
+        tokens.is_space |= hidden_tokens(tokens)
+        encode, constraints = (
             self._encoded(tokens),
             Constraints(tokens, self.scheme, self.dictionary),
         )
-        return lambda: Decoder(potentials(), constraints)
+
+        def decode() -> Decoder:
+            potentials = encode()
+            if constraints.has_added_terms:
+                constraints.add_terms_outside(
+                    self._likely(Decoder(potentials, constraints)).entities
+                )
+            return Decoder(potentials, constraints)
+
+        return decode
+
+    def _likely(self, decoder: Decoder) -> Found:
+        found = decoder.entities(self.cfg["temperature"])
+        if not self.threshold:
+            return found
+        return found.where((found.entities.values >= self.threshold) | found.earlier)
 
     def _encoded(self, tokens: Tokens) -> Callable[[], Potentials]:
         if not tagger.is_initialized(self.model):
@@ -191,16 +238,17 @@ class CRFEntityRecognizer(TrainablePipe):
     def decode(self, docs: Sequence[Doc]) -> Decoder:
         return self._prepared(docs)()
 
-    def predict(self, docs: Iterable[Doc]) -> Found | None:
+    def predict(self, docs: Iterable[Doc]) -> Prediction | None:
         docs = list(docs)
-        return self.decode(docs).entities(self.cfg["temperature"]) if docs else None
+        return self._predictor(docs)() if docs else None
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Found | None) -> None:
+    def set_annotations(self, docs: Iterable[Doc], scores: Prediction | None) -> None:
         if scores is None:
             return
-        if self.threshold:
-            scores = scores.where((scores.entities.values >= self.threshold) | scores.earlier)
-        write(list(docs), scores, nested=self.cfg["chains"] > 1)
+        nested = self.cfg["chains"] > 1
+        write(list(scores.found.tokens.docs), scores.found, nested=nested)
+        for view in scores.views:
+            view.copy_back(nested=nested)
 
     def n_best(self, doc: Doc, n: int = 5) -> list[Alternative]:
         """The most probable flat readings of a Doc, whether or not it has been tagged."""
@@ -208,15 +256,31 @@ class CRFEntityRecognizer(TrainablePipe):
         guesses = [span for span in doc.ents if span._.confidence not in (None, 1.0)]
         open_doc = doc.copy()
         open_doc.set_ents([], missing=guesses, default="unmodified")
+        view = self._view_of(open_doc)
+        decoder = self.decode([view.doc if view else open_doc])
+        alternatives = []
+        for found, probability in decoder.readings(n, self.cfg["temperature"]):
+            (spans,) = spans_of([view.doc if view else doc], found)
+            if view:
+                spans = [
+                    doc.char_span(*e, alignment_mode="expand") for e in view.in_original(spans)
+                ]
+            alternatives.append(Alternative(spans, probability))
+        return alternatives
+
+    def _as_read(self, examples: Iterable[Example]) -> list[Example]:
+        """With the tokens that the weights read."""
         return [
-            Alternative(spans_of([doc], found)[0], probability)
-            for found, probability in self.decode([open_doc]).readings(n, self.cfg["temperature"])
+            Example(CharTokenizer(self.vocab)(eg.predicted.text), eg.reference)
+            if characters_in(eg.predicted) != len(eg.predicted) and self._reads_characters
+            else eg
+            for eg in examples
         ]
 
     def learn_terms(self, examples: Iterable[Example]) -> None:
         """Add the examples' mentions to the encoder's lexicon, if it has one, before training."""
         learners = [node for node in self.model.walk() if node.attrs.get("learn")]
-        texts = list(map(mentions_in, examples)) if learners else []
+        texts = list(map(mentions_in, self._as_read(examples))) if learners else []
         for node in learners:
             node.attrs["learn"](node, texts)
 
@@ -235,6 +299,7 @@ class CRFEntityRecognizer(TrainablePipe):
         docs = [example.predicted for example in examples if len(example.predicted)]
         if not docs:
             raise MednerError(f"{self.name}: the training data has no text.")
+        self.cfg["characters"] = all(characters_in(doc) == len(doc) for doc in docs)
         tagger.initialize_tagger(self.model, docs, self.cfg["chains"], len(self.scheme.tags))
         self.learn_terms(examples)
         self.cfg["temperature"] = 1.0
@@ -251,6 +316,7 @@ class CRFEntityRecognizer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, f"{self.name}.update")
+        examples = self._as_read(examples)
         if not any(len(example.predicted) for example in examples):
             return losses
         golds = [Gold.of(example.reference) for example in examples]
@@ -300,7 +366,7 @@ class CRFEntityRecognizer(TrainablePipe):
         nested = self.cfg["chains"] > 1
         predicted = [all_entities(doc) if nested else entities_of(doc.ents) for doc in docs]
         loss = 0.0
-        for batch in _minibatches(examples, len(examples), STREAM_TOKENS):
+        for batch in minibatches(self._as_read(examples), len(examples), STREAM_TOKENS):
             loss += self.get_loss(batch, self._encoded(Tokens([eg.x for eg in batch]))())[0]
         scores = strict_scores(zip(predicted, golds, strict=True))
         return scores | {"ents_loss": loss / max(1, sum(map(len, docs)))}
@@ -317,22 +383,3 @@ class CRFEntityRecognizer(TrainablePipe):
         super().from_disk(path, exclude=exclude)
         self._follow_cfg()
         return self
-
-
-def _result_or_error(work: Callable[[], Result]) -> Result | Exception:
-    try:
-        return work()
-    except Exception as error:  # spaCy's error handler decides what becomes of the batch.
-        return error
-
-
-def _minibatches(stream: Iterable[Text], most_docs: int, budget: int) -> Iterator[list[Text]]:
-    docs, n_tokens = [], 0
-    for doc in stream:
-        docs.append(doc)
-        n_tokens += len(doc)
-        if len(docs) >= most_docs or n_tokens >= budget:
-            yield docs
-            docs, n_tokens = [], 0
-    if docs:
-        yield docs

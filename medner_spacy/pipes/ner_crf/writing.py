@@ -24,9 +24,14 @@ def write(docs: list[Doc], found: Found, *, nested: bool) -> None:
         CONFIDENCE.write(doc, starts[own], ends[own], names[own], values[own])
     if nested:
         for doc, spans in zip(docs, spans_of(docs, found), strict=True):
-            earlier = list(doc.spans.get(SPANS_KEY, []))
-            unique = {(s.start, -s.end, s.label): s for s in [*spans, *doc.ents, *earlier]}
-            doc.spans[SPANS_KEY] = [unique[key] for key in sorted(unique)]
+            add_to_group(doc, spans)
+
+
+def add_to_group(doc: Doc, spans: list[Span]) -> None:
+    """The group holds the nested and the flat entities, each once and outer ones first."""
+    earlier = list(doc.spans.get(SPANS_KEY, []))
+    unique = {(s.start, -s.end, s.label): s for s in [*spans, *doc.ents, *earlier]}
+    doc.spans[SPANS_KEY] = [unique[key] for key in sorted(unique)]
 
 
 def spans_of(docs: list[Doc], found: Found) -> list[list[Span]]:
