@@ -6,7 +6,7 @@ READY := .venv/.installed
 
 # Variables of project.yml go in ARGS: make run ARGS="--vars.corpus my_notes/"
 run: $(READY)
-	$(VENV) -m spacy project run all . $(ARGS)
+	$(VENV) -m scripts.run $(ARGS)
 
 test: $(READY)
 	OMP_NUM_THREADS=1 $(VENV) -m pytest -n 2 --dist loadfile

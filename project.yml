@@ -51,7 +51,7 @@ commands:
     help: "Check the corpus's offsets, and split it into train, dev and test."
     script:
       - >-
-        python -m medner_spacy convert "${vars.corpus}" -o corpus/converted
+        python -m scripts.step medner_spacy convert "${vars.corpus}" -o corpus/converted
         --split "${vars.split}" --label-map "${vars.label_map}"
     # A label map can be a file, whose changes weasel would not see.
     no_skip: true
@@ -60,14 +60,14 @@ commands:
     help: "Fetch and verify a public corpus, and write its benchmark split to corpus/NAME."
     script:
       - >-
-        python scripts/public_corpora.py "${vars.public}" -o "corpus/${vars.public}"
+        python -m scripts.step scripts.public_corpora "${vars.public}" -o "corpus/${vars.public}"
         --from "${vars.public_folder}"
 
   - name: vectors
     help: "Train word2vec vectors on raw text."
     script:
       - >-
-        python -m medner_spacy vectors "${vars.raw_text}" -o training/vectors.txt
+        python -m scripts.step medner_spacy vectors "${vars.raw_text}" -o training/vectors.txt
         --unit "${vars.vector_unit}"
     deps: ["${vars.raw_text}"]
     outputs: ["training/vectors.txt"]
@@ -76,7 +76,7 @@ commands:
     help: "Fine-tune or train a model, on a GPU if there is one."
     script:
       - >-
-        python -m medner_spacy train "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
+        python -m scripts.step medner_spacy train "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
         -o training --config "configs/${vars.config}.cfg" --device "${vars.device}"
         --default-base "${vars.base}" --base-labels "${vars.base_labels}"
         --vectors "${vars.vectors}" ${vars.overrides}
@@ -87,7 +87,7 @@ commands:
     help: "Let teachers tag raw notes, and train on those and on the corpus."
     script:
       - >-
-        python -m medner_spacy distil "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
+        python -m scripts.step medner_spacy distil "${vars.data}/train.spacy" "${vars.data}/dev.spacy"
         --raw "${vars.raw_notes}" --teacher "${vars.teacher}"
         -o training --config "configs/${vars.config}.cfg" --device "${vars.device}"
         --default-base "${vars.base}" --base-labels "${vars.base_labels}" ${vars.overrides}
@@ -97,7 +97,7 @@ commands:
     help: "Score the model on the test split, and write metrics/report.html."
     script:
       - >-
-        python -m medner_spacy evaluate training/model-best "${vars.data}/test.spacy"
+        python -m scripts.step medner_spacy evaluate training/model-best "${vars.data}/test.spacy"
         -o metrics --train "${vars.data}/train.spacy"
     deps: ["training/model-best", "${vars.data}/test.spacy"]
     outputs: ["metrics/metrics.json", "metrics/report.html"]
@@ -105,68 +105,68 @@ commands:
   - name: package
     help: "Build the wheels of the model and of the library."
     script:
-      - python -m medner_spacy package training/model-best -o packages/dist --version "${vars.version}"
+      - python -m scripts.step medner_spacy package training/model-best -o packages/dist --version "${vars.version}"
     no_skip: true
 
   - name: install
     help: "Install zh_medner_crf into this environment."
     script:
       - >-
-        python -m pip install --quiet --no-index --no-deps --force-reinstall
+        python -m scripts.step pip install --quiet --no-index --no-deps --force-reinstall
         "packages/dist/zh_medner_crf-${vars.version}-py3-none-any.whl"
     no_skip: true
 
   - name: visualise
     help: "Draw the installed model's entities in metrics/entities.html."
     script:
-      - python -m medner_spacy visualise zh_medner_crf "${vars.data}/test.spacy" -o metrics/entities.html
+      - python -m scripts.step medner_spacy visualise zh_medner_crf "${vars.data}/test.spacy" -o metrics/entities.html
     no_skip: true
 
   - name: train-each
     help: "Train and score several configs, and draw them in metrics/compare/compare.html."
     script:
       - >-
-        python scripts/train_each.py "${vars.data}" ${vars.compare} --device "${vars.device}"
-        --overrides="${vars.overrides}"
+        python -m scripts.step scripts.train_each "${vars.data}" ${vars.compare} --device "${vars.device}"
+        "--overrides=${vars.overrides}"
     no_skip: true
 
   - name: release-teacher
     help: "Train the transformer teacher on the labelled texts."
     script:
-      - python -m scripts.release.teacher --from "${vars.public_folder}"
+      - python -m scripts.step scripts.release.teacher --from "${vars.public_folder}"
     deps: ["assets/sample.jsonl", "assets/labelled", "assets/vocabulary.tsv"]
     outputs: ["training/release-work/teacher/model-best", "training/release-work/first-starter.npz"]
 
   - name: release-teach
     help: "Let the teacher tag the open texts."
     script:
-      - python -m scripts.release.teach --from "${vars.public_folder}"
+      - python -m scripts.step scripts.release.teach --from "${vars.public_folder}"
     deps: ["training/release-work/teacher/model-best"]
     outputs: ["training/release-work/taught.spacy"]
 
   - name: release-starter
     help: "Pretrain the default encoder on those and on the labelled texts."
     script:
-      - python -m scripts.release.starter --from "${vars.public_folder}"
+      - python -m scripts.step scripts.release.starter --from "${vars.public_folder}"
     deps: ["training/release-work/taught.spacy", "scripts/release/starter.py"]
     outputs: ["assets/starter.npz"]
 
   - name: release-train
     help: "Train the ready-trained model's recogniser from the new starter."
     script:
-      - python -m scripts.release.student --from "${vars.public_folder}"
+      - python -m scripts.step scripts.release.student --from "${vars.public_folder}"
     deps: ["assets/starter.npz", "assets/hard_cases", "scripts/release/student.py"]
     outputs: ["training/release-work/student"]
 
   - name: release-pack
     help: "Add the other components, and save the ready-trained pipeline in training/release."
     script:
-      - python -m scripts.release.pack
+      - python -m scripts.step scripts.release.pack
     no_skip: true
 
   - name: release-score
     help: "Score training/release on unseen corpora and on the sample's test part."
     script:
-      - python -m benchmarks.unseen training/release --from "${vars.public_folder}"
-      - python -m benchmarks.ready_trained training/release --from "${vars.public_folder}"
+      - python -m scripts.step benchmarks.unseen training/release --from "${vars.public_folder}"
+      - python -m scripts.step benchmarks.ready_trained training/release --from "${vars.public_folder}"
     no_skip: true

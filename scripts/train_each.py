@@ -1,10 +1,11 @@
 """Train and score several configs on one corpus, then set them side by side."""
 
 import argparse
-import shlex
 import subprocess
 import sys
 from pathlib import Path
+
+from weasel.util import split_command
 
 
 def medner(*arguments: object) -> None:
@@ -25,7 +26,7 @@ def main() -> None:
     models, scores = Path("training/compare"), Path("metrics/compare")
     for name in args.configs:
         options = ["--config", f"configs/{name}.cfg", "--device", args.device]
-        medner("train", train, dev, "-o", models / name, *options, *shlex.split(args.overrides))
+        medner("train", train, dev, "-o", models / name, *options, *split_command(args.overrides))
         medner(
             "evaluate", models / name / "model-best", test, "-o", scores / name, "--train", train
         )

@@ -156,3 +156,18 @@ def test_a_dictionarys_workbook_is_read_whole_without_its_hidden_sheets(monkeypa
     workbook.save("terms.xlsx")
     assert "旧表: it is hidden" in medner("dictionary model terms.xlsx -o out")
     assert [row[:2] for row in dictionary_of("out")] == terms
+
+
+def test_no_folder_is_probed_the_way_that_hangs_on_windows(monkeypatch):
+    """`tempfile` takes each PermissionError there for a name clash, and tries the next name."""
+    attempts = []
+
+    def refuse(path, *arguments, **options):
+        attempts.append(path)
+        raise PermissionError(path)
+
+    monkeypatch.setattr(os, "mkdir", refuse)
+    monkeypatch.setattr("tempfile.mkdtemp", pytest.fail)
+    with pytest.raises(PermissionError):
+        medner("convert gold.jsonl -o out.spacy")
+    assert len(attempts) == 1

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from scripts.run import spacy_arguments
 from tests.evaluation.browser import opened
 
 ROOT = Path(__file__).parent.parent
@@ -21,6 +22,13 @@ doc = spacy.load("zh_medner_crf")("患者，男，56岁，咳嗽三天。")
 assert sys.modules["medner_spacy"].__file__.startswith(sys.prefix)
 assert ("男", "GENDER") in [(span.text, span.label_) for span in doc.ents], doc.ents
 assert all(0 < span._.confidence <= 1 for span in doc.ents)
+"""
+# spaCy's command, splitting each step's arguments as it does there.
+AS_ON_WINDOWS = """
+import weasel.util.commands
+from spacy.cli import setup_cli
+weasel.util.commands.is_windows = True
+setup_cli()
 """
 
 
@@ -51,9 +59,9 @@ def pip_install(python, *what):
     run(python, "-m", "pip", "install", *options, *what, cwd=python.parent)
 
 
-def workflow(python, project, name, **variables):
+def workflow(python, project, name, launch=("-m", "spacy"), **variables):
     overrides = [part for key, value in variables.items() for part in (f"--vars.{key}", value)]
-    return run(python, "-m", "spacy", "project", "run", name, ".", *overrides, cwd=project)
+    return run(python, *launch, "project", "run", name, ".", *overrides, cwd=project)
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +122,8 @@ def test_one_variable_trains_from_scratch_and_distil_takes_raw_notes(python, pro
 
 def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_path):
     variables = {"corpus": "我的 notes.jsonl", "overrides": "training.max_steps=20"}
-    assert "Continuing from packages/" in workflow(python, project, "all", **variables)
+    printed = workflow(python, project, "all", ("-c", AS_ON_WINDOWS), **variables)
+    assert "Continuing from packages/" in printed
     weights = "packages/zh_medner_crf/zh_medner_crf/ner_crf/model"
     assert (project / weights).read_bytes() == (ROOT / weights).read_bytes()
     assert json.loads((project / "metrics/metrics.json").read_bytes())["ents_f"] > 0.75
@@ -132,6 +141,17 @@ def test_all_builds_a_model_whose_wheels_work_elsewhere(python, project, tmp_pat
     steps = "--training.max_steps=1"
     run(medner, "train", "all.spacy", "all.spacy", "-o", "out", steps, cwd=tmp_path)
     assert (tmp_path / "out/model-best/ner_crf/model").is_file()
+
+
+def test_the_launcher_takes_a_windows_path(python, project):
+    assert spacy_arguments(["--vars.corpus", r"C:\my data\notes"], "\\")[2:] == [
+        "all",
+        str(ROOT),
+        "--vars.corpus",
+        "C:/my data/notes",
+    ]
+    run(python, "-m", "scripts.run", "convert", "--vars.corpus", few_notes(project), cwd=project)
+    assert (project / "corpus/converted/train.spacy").is_file()
 
 
 def test_compare_takes_every_config_through_the_workflow(python, project, checkpoints):

@@ -5,17 +5,18 @@ from collections.abc import Collection
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic_core import to_json
 from spacy.language import Language
+from starlette.requests import ClientDisconnect
 
 from .guard import Guard
 from .limits import LIMITS
 from .pages import add_pages
 from .refusals import check_texts, explain_invalid, explain_unreadable
 from .schema import Batch, ModelInfo, OneText, Refusal, answer_models
-from .worker import Worker
+from .worker import Rows, Worker
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": description}
@@ -54,19 +55,19 @@ def build_app(worker: Worker, info: ModelInfo, hosts: Collection[str] | None) ->
     app.add_middleware(Guard, hosts=hosts)
     one_answer, batch_answer = answer_models(worker.schema)
 
-    async def results_of(texts: list[str], place: str) -> list[dict[str, Any]]:
+    async def results_of(texts: list[str], place: str, client: Request) -> list[dict[str, Any]]:
         check_texts(texts, place)
-        found = await asyncio.wrap_future(worker.submit(texts))
+        found = await _unless_left(asyncio.wrap_future(worker.submit(texts)), client)
         return [{"entities": each} for each in found]
 
     @app.post("/tag", summary="Tag one text", response_model=one_answer, responses=_REFUSALS)
-    async def tag(request: OneText) -> Response:
-        (result,) = await results_of([request.text], "text")
+    async def tag(request: OneText, client: Request) -> Response:
+        (result,) = await results_of([request.text], "text", client)
         return _unchecked_json(result)
 
     @app.post("/tag/batch", summary="Tag a batch", response_model=batch_answer, responses=_REFUSALS)
-    async def tag_batch(request: Batch) -> Response:
-        return _unchecked_json({"results": await results_of(request.texts, "texts[{}]")})
+    async def tag_batch(request: Batch, client: Request) -> Response:
+        return _unchecked_json({"results": await results_of(request.texts, "texts[{}]", client)})
 
     @app.get("/model", summary="Describe the model, or check that the server is up")
     async def model() -> ModelInfo:
@@ -74,6 +75,19 @@ def build_app(worker: Worker, info: ModelInfo, hosts: Collection[str] | None) ->
 
     add_pages(app, info)
     return app
+
+
+async def _unless_left(answer: asyncio.Future[list[Rows]], client: Request) -> list[Rows]:
+    """Once the body is read, the only message left to receive is that the client has gone."""
+    leaving = asyncio.ensure_future(client.receive())
+    try:
+        await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise ClientDisconnect
+        return answer.result()
+    finally:
+        leaving.cancel()
+        answer.cancel()
 
 
 def _unchecked_json(content: object) -> Response:

@@ -11,6 +11,7 @@ from spacy.language import Language
 
 from ..util.errors import MednerError
 from .api import build_app, describe
+from .connections import ImpatientProtocol
 from .limits import MOST_CONNECTIONS
 from .worker import Worker
 
@@ -55,9 +56,7 @@ def prepared(nlp: Language, listener: socket.socket) -> Iterator[uvicorn.Server]
             # Both of these would log paths and query strings, where a client may have put text.
             access_log=False,
             ws="none",
-            # Or uvicorn takes httptools if it is installed, which has no limit on headers, and
-            # drops the body of a request that offers HTTP/2, as Java's client does.
-            http="h11",
+            http=ImpatientProtocol,
             log_level="warning",
             lifespan="off",
             server_header=False,

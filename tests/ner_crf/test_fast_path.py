@@ -96,6 +96,8 @@ def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
     # Nothing can be made under a plain file, even by root.
     (tmp_path / "__pycache__").touch()
     (tmp_path / "adding.py").write_text(
+        # On Windows, this way of testing a folder would never end.
+        "import tempfile\ntempfile.TemporaryFile = None\n"
         "from medner_spacy.util.compiling import kernel\nprint(kernel(lambda x: x + 1)(41))"
     )
     nowhere = dict.fromkeys(

@@ -109,7 +109,8 @@ def test_white_space_at_a_gold_edge_is_trimmed(nlp):
     assert gradients(nlp, [padded])[0] == gradients(nlp, [exact])[0]
 
 
-def test_an_entity_that_the_tokenizer_cuts_is_unknown_and_a_miss(nlp):
+def test_an_entity_that_the_tokenizer_cuts_is_unknown_and_a_miss(nlp, monkeypatch):
+    monkeypatch.setitem(nlp.get_pipe("ner_crf").cfg, "characters", False)
     gold = example(nlp, "头[痛|SYM]").reference
     eg = Example(Doc(nlp.vocab, words=["头痛"], spaces=[False]), gold)
     assert gradients(nlp, [eg])[0] == 0

@@ -22,7 +22,7 @@ def nlp():
 
 
 def starts(answer):
-    return [[finding.start for finding in findings] for findings in answer.result(60)]
+    return [[finding["start"] for finding in findings] for findings in answer.result(60)]
 
 
 def test_a_failed_or_cancelled_request_spares_those_tagged_with_it(nlp):
@@ -42,5 +42,5 @@ def test_the_vocabulary_stays_level_and_labels_outlive_each_zone(nlp, monkeypatc
         for first in range(0x5800, 0x6800, 64):
             text = "".join(map(chr, range(first, first + 64))) + "头痛"
             ((finding,),) = worker.submit([text]).result(60)
-            assert finding[:4] == ("头痛", "SYM", 64, 66)
+            assert tuple(finding.values())[:4] == ("头痛", "SYM", 64, 66)
             assert len(nlp.vocab.strings) < before + 400
