@@ -1,28 +1,31 @@
-"""Score a model with the 17 labels on public corpora: python -m benchmarks.ready_trained MODEL"""
+"""Check a model against the guideline: python -m benchmarks.ready_trained MODEL
+
+It is scored on held-out model-labelled text, and its output on real notes is counted.
+"""
 
 import argparse
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from dataclasses import replace
 from io import StringIO
+from pathlib import Path
 
 import opencc
-import srsly
-from scripts.open_data import parts_of, with_our_labels
 from spacy.language import Language
 
 from medner_spacy.pipelines.loading import load_pipeline
-from medner_spacy.schema.gold import Entity, alternatives, entities_of
+from medner_spacy.schema.gold import Entity, entities_of
 from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, sample_texts
-from medner_spacy.util.shipped import shipped
+from scripts.public_corpora import parts_of
 
+from .marks import checked_marks
 from .timing import print_table
 
-CORPORA = ("cmedqaner", "cehrner", "tcm_formulas", "tcm_literature", "ccks2019", "cmeee")
-COMMON_SYMPTOMS = re.compile("发热|咳嗽|恶心|乏力")
+MARKS = Path(__file__).parents[1] / "tests" / "entities.txt"
+# Public corpora leave these unmarked, so a model that copies them loses these first.
+TERMS = ("化疗", "胃镜", "病理", "血常规", "便秘")
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)} | {0x20: 0x3000}
 
 
@@ -31,27 +34,25 @@ def tagged(nlp: Language, texts: list[str]) -> list[list[Entity]]:
 
 
 def scores(nlp: Language, texts: list[GoldText]) -> dict:
-    """On the labels that each text marks throughout."""
-    golds = []
-    for _, gold in texts:
-        kept = [
-            e for e in gold.entities if not gold.marked or alternatives(e.label)[0] in gold.marked
-        ]
-        golds.append(replace(gold, entities=kept))
-    return strict_scores(zip(tagged(nlp, [text for text, _ in texts]), golds, strict=True))
+    found = tagged(nlp, [text for text, _ in texts])
+    return strict_scores(zip(found, (gold for _, gold in texts), strict=True))
 
 
-def percentages(result: dict, prefix: str = "ents_") -> list[str]:
+def percentages(result: dict, prefix: str = "") -> list[str]:
     return [f"{100 * result[prefix + key]:.1f}" for key in "prf"]
 
 
-def symptom_share(nlp: Language, texts: list[str]) -> float:
-    inside = [
-        any(a <= word.start() and word.end() <= b for a, b, label in found if label == "SYMPTOM")
-        for text, found in zip(texts, tagged(nlp, texts), strict=True)
-        for word in COMMON_SYMPTOMS.finditer(text)
-    ]
-    return sum(inside) / len(inside)
+def report_on_notes(nlp: Language, name: str, notes: list[str]) -> None:
+    uses: Counter[str] = Counter()
+    inside: Counter[str] = Counter()
+    symptoms: Counter[str] = Counter()
+    for text, found in zip(notes, tagged(nlp, notes), strict=True):
+        symptoms.update(text[start:end] for start, end, label in found if label == "SYMPTOM")
+        for term in re.finditer("|".join(TERMS), text):
+            uses[term[0]] += 1
+            inside[term[0]] += any(a <= term.start() and term.end() <= b for a, b, _ in found)
+    print(f"{name}, in an entity:", *(f"{t} {inside[t]:,} of {uses[t]:,};" for t in TERMS))
+    print(f"{name}, the commonest symptoms:", *(text for text, _ in symptoms.most_common(30)))
 
 
 def agreement(nlp: Language, texts: list[str]) -> Iterator[list[str]]:
@@ -72,27 +73,24 @@ def main() -> None:
     parser.add_argument("--from", dest="folder", default="", help="a folder with the corpora")
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     args = parser.parse_args()
-    nlp = load_pipeline(args.model)
-    with redirect_stdout(StringIO()):
-        splits = {name: with_our_labels(name, args.folder) for name in CORPORA}
-        notes = [text for part in parts_of("ccks2017", args.folder).values() for text, _ in part]
-    corpora = {name: parts.get(args.part) or parts["dev"] for name, parts in splits.items()}
-    records = srsly.read_jsonl(shipped("assets") / "sample.jsonl")
-    registers, sample = {r["text"]: r["register"] for r in records}, sample_texts(args.part)
-    by_register = defaultdict(list)
-    for text, gold in sample:
-        by_register[f"sample, {registers[text]}"].append((text, gold))
-    rows = [
-        [name, *percentages(scores(nlp, texts))] for name, texts in (corpora | by_register).items()
-    ]
-    print_table(["Corpus", "Precision", "Recall", "F1"], rows)
-    by_label = scores(nlp, sample)["ents_per_type"].items()
+    nlp, sample = load_pipeline(args.model), sample_texts(args.part)
+    result = scores(nlp, sample)
+    rows = [[label, *percentages(each)] for label, each in result["ents_per_type"].items()]
     print_table(
-        ["Sample", "Precision", "Recall", "F1"], [[k, *percentages(v, "")] for k, v in by_label]
+        ["Sample", "Precision", "Recall", "F1"], [*rows, ["All", *percentages(result, "ents_")]]
     )
-    texts = [text for each in (*corpora.values(), sample) for text, _ in each[:200]]
+    marks = list(checked_marks(nlp, MARKS))
+    missed = [mark for mark, is_met in marks if not is_met]
+    print(f"Marks met: {len(marks) - len(missed)} of {len(marks)}.", *missed)
+    texts = [text for text, _ in sample]
+    for name in ("ccks2017", "ccks2019"):
+        with redirect_stdout(StringIO()):
+            parts = parts_of(name, args.folder)
+        if args.part == "dev":
+            del parts["test"]
+        report_on_notes(nlp, name, [text for part in parts.values() for text, _ in part])
+        texts += [text for text, _ in parts[args.part][:200]]
     print_table(["Form", "Texts with the same entities", "Entities"], agreement(nlp, texts))
-    print(f"发热, 咳嗽, 恶心 and 乏力 in a SYMPTOM, in CCKS2017: {symptom_share(nlp, notes):.1%}")
 
 
 if __name__ == "__main__":
