@@ -14,8 +14,15 @@ from .cells import as_text
 from .docbins import read_docs
 from .reading import TableOptions, open_tables
 from .sources import Source
-from .tables import Fields, NoText, Table
-from .tagged_columns import ENTITIES, RECORD, SOURCE, is_entity_rows, is_tagged_texts
+from .tables import Fields, Table
+from .tagged_columns import (
+    ENTITIES,
+    RECORD,
+    SOURCE,
+    is_entity_rows,
+    is_tagged_texts,
+    with_our_spelling,
+)
 from .tagged_rows import RowReader
 
 TAGGED_SUFFIXES = {".jsonl", ".csv", ".xlsx", ".xls", ".parquet", ".spacy"}
@@ -98,7 +105,7 @@ def _parts(source: Source, warn: Warn) -> Iterator[Tagged]:
         yield from _docs(source)
         return
     with open_tables(source, _OPTIONS, warn) as opened:
-        tables = [table for table in opened if not isinstance(table, NoText)]
+        tables = [with_our_spelling(table) for table in opened if isinstance(table, Table)]
         with_texts = [table for table in tables if is_tagged_texts(table.columns)]
         with_rows = [table for table in tables if is_entity_rows(table.columns)]
         if not with_texts + with_rows and not (tables and all(t.is_empty for t in tables)):

@@ -13,7 +13,7 @@ from .cells import as_text, without_guard
 from .reading import TableOptions, open_tables
 from .sources import Source
 from .tables import Fields, Table
-from .tagged_columns import RECORD, is_entity_rows
+from .tagged_columns import RECORD, is_entity_rows, with_our_spelling
 
 _FIELDS = FindingSchema().names
 
@@ -51,9 +51,11 @@ class RowReader:
     def _findings(self, rows: list[Fields]) -> Findings:
         found = [row for row in rows if row.get("label") not in (None, "")]
         findings: Findings = {name: [row.get(name) for row in found] for name in _FIELDS}
-        for name in ("text", "label"):
-            findings[name] = [self._plain(as_text(cell)) for cell in findings[name]]
-        findings["assertion"] = [as_text(cell) or None for cell in findings["assertion"]]
+        findings["text"] = [self._plain(as_text(cell)) for cell in findings["text"]]
+        findings["label"] = [self._plain(as_text(cell).strip()) for cell in findings["label"]]
+        findings["assertion"] = [
+            as_text(cell).strip().lower() or None for cell in findings["assertion"]
+        ]
         return findings
 
     def _runs(self, tables: list[Table]) -> Iterator[list[Fields]]:
@@ -62,6 +64,8 @@ class RowReader:
         rows: list[Fields] = []
         text, place = None, None
         for _, row in chain.from_iterable(table.whole() for table in tables):
+            if RECORD in self._identity and not _number(row.get(RECORD)) and not _place(row):
+                continue  # a remark above or under the table
             new_text, new_place = [row.get(name) for name in same], _place(row)
             if rows and (new_text != text or not place or not new_place or new_place <= place):
                 yield rows
@@ -77,9 +81,9 @@ class RowReader:
         seen: dict[int, Any] = {}
         contradicts, in_order, number = False, True, 0.0
         with open_tables(self._source, self._options, lambda message: None) as opened:
-            tables = [t for t in opened if isinstance(t, Table) and is_entity_rows(t.columns)]
+            tables = [with_our_spelling(table) for table in opened if isinstance(table, Table)]
             previous = None
-            for rows in self._runs(tables):
+            for rows in self._runs([t for t in tables if is_entity_rows(t.columns)]):
                 text = self._key(rows[0]), as_text(rows[0].get(COLUMN))
                 contradicts |= _contradicts(rows, text, seen)
                 last, number = number, _number(rows[0].get(RECORD))

@@ -164,3 +164,10 @@ def test_one_result_in_several_formats_counts_once(medner, notes):
     report = medner("stats", "results")
     assert "All: 9 records" in report
     assert report.count("the same results as results/a.csv") == 4
+
+
+def test_headings_in_another_case_and_a_remark_under_the_table(medner, notes):
+    rows = medner.rows(notes)
+    header = [name.upper() for name in rows[0]]
+    save(Path("a.csv"), [header, *cells(rows, *rows[0]), ["核对无误"]], delimiter=";")
+    assert medner("stats", "a.csv") == medner("stats", "out.csv")

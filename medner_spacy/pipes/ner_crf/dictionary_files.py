@@ -102,7 +102,8 @@ def _in_column_order(sheet: Sheet) -> Iterator[Row]:
 
 
 def _is_header(keys: list[str]) -> bool:
-    return {"term", "label"} <= {_COLUMN_OF.get(key) for key in keys}
+    named = {_COLUMN_OF[key] for key in keys if key in _COLUMN_OF}
+    return "term" in named and len(named) > 1
 
 
 def _column_order(header: list[Any], rows: list[Row]) -> list[int | None]:
