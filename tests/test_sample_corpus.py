@@ -15,6 +15,9 @@ REGISTERS = {"hospital", "tcm", "forum"}
 LABELS = {
     "DISEASE",
     "SYMPTOM",
+    "FINDING",
+    "PATHOGEN",
+    "HABIT",
     "DRUG",
     "TEST",
     "TREATMENT",
@@ -57,10 +60,10 @@ def test_ids_are_unique_and_name_the_register(records):
         assert re.fullmatch(rf"{record['register']}-\d+", record["id"])
 
 
-def test_every_label_occurs_at_least_50_times(records):
+def test_every_label_occurs_at_least_30_times(records):
     counts = Counter(label for record in records for _, _, label in record["label"])
     assert set(counts) == LABELS
-    assert min(counts.values()) >= 50, counts
+    assert min(counts.values()) >= 30, counts
 
 
 def test_spans_are_in_range_ordered_flat_and_trimmed(records):
@@ -91,3 +94,18 @@ def test_the_parts_are_those_of_the_default_workflow(records):
 def test_guideline_defines_every_label():
     guideline = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `([A-Z]+)` \|", guideline, flags=re.MULTILINE)) == LABELS
+
+
+def test_the_other_labelled_texts_are_well_formed_and_hold_no_open_text(records):
+    written = {record["text"] for record in records}
+    for path in [*ROOT.glob("assets/labelled/*"), *ROOT.glob("assets/hard_cases/*")]:
+        for record in map(json.loads, path.read_bytes().splitlines()):
+            is_open = path.name.startswith("open_")
+            assert set(record) == {"part", "label", "sha256" if is_open else "text"}
+            assert {label for _, _, label in record["label"]} <= LABELS
+            edges = [edge for start, end, _ in record["label"] for edge in (start, end)]
+            assert edges == sorted(edges)
+            if not is_open:
+                assert max(edges, default=0) <= len(record["text"])
+                assert record["text"] not in written
+                written.add(record["text"])

@@ -11,6 +11,7 @@ WORK = Path("training/release-work")
 FIRST_STARTER = WORK / "first-starter.npz"
 TEACHER = WORK / "teacher"
 TAUGHT = WORK / "taught.spacy"
+STUDENT = WORK / "student"
 ENCODER = "components.ner_crf.model.tok2vec"
 
 

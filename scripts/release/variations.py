@@ -13,6 +13,7 @@ from .sources import reference_lists
 SWAPPED_LABELS = (
     "DISEASE SYMPTOM FINDING PATHOGEN DRUG TEST TREATMENT HERB FORMULA SYNDROME THERAPY BODY"
 )
+SWAPPED_SHARE = 0.4
 FORMULA_PREFIXES = ["加味", "加味", "加减", "复方", "新加"]
 FORMULA_ENDINGS = [*"汤汤汤汤汤方方方散散饮丸煎", "煎剂", "Ⅰ号方", "2号方"]
 SURNAMES = (
@@ -81,15 +82,15 @@ class Names:
         return stem + rng.choice(FORMULA_ENDINGS)
 
 
-def varied(texts: Sequence[GoldText], share: float, folder: str, seed: int) -> list[GoldText]:
-    """A copy of each text, with about `share` of its mentions swapped."""
+def varied(texts: Sequence[GoldText], folder: str, seed: int) -> list[GoldText]:
+    """A copy of each text, with some of its mentions swapped."""
     rng = random.Random(seed)
     names, copies = Names(folder, rng), []
     for text, gold in texts:
         copy, entities, position = "", [], 0
         for start, end, label in gold.flat:
             mention = text[start:end]
-            if rng.random() < share:
+            if rng.random() < SWAPPED_SHARE:
                 mention = names.like(mention, label)
             copy += text[position:start] + mention
             entities.append(Entity(len(copy) - len(mention), len(copy), label))
