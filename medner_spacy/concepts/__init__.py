@@ -1,0 +1,1 @@
+"""From a mention to a standard name: what the linker and `medner code` share."""

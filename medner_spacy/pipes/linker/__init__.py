@@ -1,0 +1,1 @@
+"""`medner_linker`: the standard name and code of each entity."""
