@@ -28,7 +28,17 @@ MaxSetAside = Annotated[
     float,
     typer.Option(min=0, max=100, help="Stop if more than this percentage of spans is misplaced."),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Stop if any span cannot be placed.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Stop if any span or record has to be set aside.")
+]
+Members = Annotated[
+    list[str] | None,
+    typer.Option(help="Read this Doccano member's work. Repeat it for more: the first wins."),
+]
+Approved = Annotated[
+    bool,
+    typer.Option("--approved", help="Doccano exported only approved texts, so all were read."),
+]
 
 
 @app.command()
@@ -46,6 +56,8 @@ def convert(
     source_format: FormatOption = None,
     encoding: Encoding = None,
     offset_unit: Unit = None,
+    member: Members = None,
+    approved: Approved = False,
     max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
     strict: Strict = False,
     overwrite: Overwrite = False,
@@ -53,7 +65,10 @@ def convert(
     """Turn annotation files into spaCy's training format, proving every offset."""
     from ..corpus import conversion
 
-    reading = CorpusOptions(source_format, encoding, offset_unit, 0 if strict else max_set_aside)
+    limit = 0 if strict else max_set_aside
+    reading = CorpusOptions(
+        source_format, encoding, offset_unit, limit, tuple(member or ()), approved
+    )
     report = conversion.convert(
         sources,
         output,
@@ -73,11 +88,16 @@ def check(
     source_format: FormatOption = None,
     encoding: Encoding = None,
     offset_unit: Unit = None,
+    member: Members = None,
+    approved: Approved = False,
 ) -> None:
     """Count a corpus's labels, and find leaks between splits and inconsistent labels."""
     from ..corpus import checking
 
-    print(*checking.check(sources, CorpusOptions(source_format, encoding, offset_unit)), sep="\n")
+    reading = CorpusOptions(
+        source_format, encoding, offset_unit, members=tuple(member or ()), approved=approved
+    )
+    print(*checking.check(sources, reading), sep="\n")
 
 
 @app.command()
@@ -92,12 +112,14 @@ def export(
         str, typer.Option(help="Export this pipeline's predictions for the texts.")
     ] = "",
     predictions: Annotated[
-        bool, typer.Option("--predictions", help="Tell Label Studio that a model made the spans.")
+        bool, typer.Option("--predictions", help="The sources' spans are another model's guesses.")
     ] = False,
     label_map: LabelMap = "",
     source_format: FormatOption = None,
     encoding: Encoding = None,
     offset_unit: Unit = None,
+    member: Members = None,
+    approved: Approved = False,
     max_set_aside: MaxSetAside = MAX_SET_ASIDE_PERCENT,
     overwrite: Overwrite = False,
 ) -> None:
@@ -105,7 +127,9 @@ def export(
     from ..corpus import exporting
     from ..pipelines.loading import files_of, load_pipeline
 
-    reading = CorpusOptions(source_format, encoding, offset_unit, max_set_aside)
+    reading = CorpusOptions(
+        source_format, encoding, offset_unit, max_set_aside, tuple(member or ()), approved
+    )
     nlp = load_pipeline(model) if model else None
     report = exporting.export(
         sources,

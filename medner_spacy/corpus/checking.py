@@ -14,7 +14,7 @@ from ..schema.gold import longest_first
 from ..util.wording import counted, quoted
 from .loading import Corpus, load
 from .options import CorpusOptions
-from .records import Annotated, Place, without_spaces
+from .records import Annotated, Place, split_named_in, without_spaces
 from .splitting import PARTS
 
 Splits = dict[str, list[Annotated]]
@@ -23,7 +23,7 @@ _MAX_EXAMPLES = 15
 _MIN_NAME_SIMILARITY = 0.83
 # With more labels than this the wrong field was read as the label, and comparing pairs is slow.
 _MAX_NAMES_COMPARED = 300
-_SPLIT_NAME = re.compile(rf"(?<![a-z])({'|'.join(PARTS)}|training|val|valid|validation)(?![a-z])")
+_SHARED_PATIENTS = "Patients in more than one split"
 
 
 def check(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Iterator[str]:
@@ -36,15 +36,27 @@ def check(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Iter
     sections = {
         "Labels that the training data lacks": _untrained_labels(splits),
         "Texts in more than one split": _shared(splits, lambda text: without_spaces(text.text)),
-        "Patients in more than one split": _shared(splits, lambda text: text.patient),
+        _SHARED_PATIENTS: _shared(splits, lambda text: text.patient),
         "Label names that look alike": _similar_names(texts),
         "Mentions labelled in different ways": _inconsistent_mentions(texts),
     }
     for title, findings in sections.items():
-        yield f"\n{title}: {f'{len(findings):,}' if findings else 'none'}"
+        count = f"{len(findings):,}" if findings else "none"
+        yield f"\n{title}: {_qualified(count, texts) if title == _SHARED_PATIENTS else count}"
         yield from (f"  {finding}" for finding in findings[:_MAX_EXAMPLES])
         if len(findings) > _MAX_EXAMPLES:
             yield f"  and {len(findings) - _MAX_EXAMPLES:,} more"
+
+
+def _qualified(count: str, texts: list[Annotated]) -> str:
+    """A count of patients holds only for the records that name theirs."""
+    unnamed = sum(not text.patient for text in texts)
+    if not unnamed:
+        return count
+    if unnamed == len(texts):
+        return "could not tell, as no record has a patient id (patient_id, 住院号, 病案号, ...)"
+    doubt = f"could not tell for {unnamed:,} of {len(texts):,} records, which have no patient id"
+    return doubt if count == "none" else f"{count}, and {doubt}"
 
 
 def _splits(corpus: Corpus) -> Splits:
@@ -52,9 +64,8 @@ def _splits(corpus: Corpus) -> Splits:
     splits: Splits = defaultdict(list)
     for source, texts in corpus.by_source.items():
         for text in texts:
-            inner = text.place.file.removeprefix(source.as_posix())
-            names = _SPLIT_NAME.findall(inner.lower())
-            splits[str(source / names[-1] if names else source)].append(text)
+            name = split_named_in(text.place.file.removeprefix(source.as_posix()))
+            splits[str(source / name if name else source)].append(text)
     return splits
 
 

@@ -15,10 +15,10 @@ from ..util.errors import MednerError
 from ..util.wording import counted, quoted
 from . import labels
 from .loading import load
-from .offsets import BEYOND_BMP, Convention, Ruler
+from .offsets import Convention, Ruler
 from .options import CorpusOptions, ExportFormat, OffsetUnit
 from .readers.column_rows import ESCAPES
-from .readers.span_lists import UNIT_KEY
+from .readers.span_lists import GUESSES_KEY, UNIT_KEY
 from .readers.tags import OUTSIDE, UNKNOWN
 from .records import Annotated
 from .report import Report
@@ -37,8 +37,10 @@ _FORMAT_BY_SUFFIX = {
     **{f".{scheme}": scheme for scheme in _ROLES},
 }
 # How each of our exports starts. The tools' own exports, with the corrections, start with an id.
+_STRING = r'"(\\.|[^"\\])*"'
 _OWN_START = re.compile(
-    r'\{"text": "(\\.|[^"\\])*"(, "patient_id": [^,]*)?, "label": \[|\[\n\{"data": \{"text": '
+    rf'\{{"text": {_STRING}(, "patient_id": {_STRING})?, "label": \['
+    r'|\[\n\{"data": \{"text": '
     r"|([^\t\n]{1,6}\t(O|-|[BIESMLU]-[^\t\n]+)\n)+(\n|[^\n]*\Z)"
 )
 
@@ -69,19 +71,21 @@ def export(
     texts = corpus.texts
     if model:
         _predict(texts, model)
+    for text in texts:
+        text.is_guessed |= bool(model) or predictions
     labels.rename(corpus, renames)
     corpus.report.notes += _losses(texts, to)
     with staged_file(output, guard) as path:
-        write_texts(texts, path, to, predicted=bool(model) or predictions)
+        write_texts(texts, path, to)
     corpus.report.written.append(f"{output} as {to}: {counted(len(texts), 'record')}")
     return corpus.report
 
 
-def write_texts(texts: list[Annotated], output: Path, to: ExportFormat, *, predicted: bool) -> None:
+def write_texts(texts: list[Annotated], output: Path, to: ExportFormat) -> None:
     if to is ExportFormat.DOCCANO:
         pieces = _doccano(texts)
     elif to is ExportFormat.LABEL_STUDIO:
-        pieces = _label_studio(texts, "predictions" if predicted else "annotations")
+        pieces = _label_studio(texts)
     else:
         pieces = (_columns(text, _ROLES[to]) for text in texts if text.text)
     with output.open("w", encoding="utf-8", newline="") as stream:
@@ -128,17 +132,22 @@ def _columns(text: Annotated, roles: str) -> str:
 
 
 def _doccano(texts: list[Annotated]) -> Iterator[str]:
-    """Doccano draws spans in the browser, which counts UTF-16 units."""
+    """Doccano imports nothing unless every line has the same keys."""
     for text in texts:
+        # It draws spans in the browser, which counts UTF-16 units.
         ruler = Ruler(text.text, Convention(unit=OffsetUnit.UTF_16))
-        spans = [[ruler.offset(e.start), ruler.offset(e.end), e.label] for e in text.entities]
-        record = _task_data(text) | {"label": spans}
-        if BEYOND_BMP.search(text.text):
-            record[UNIT_KEY] = OffsetUnit.UTF_16
+        # A project that allows no overlap keeps the first span, so the longest comes first.
+        entities = sorted(text.entities, key=lambda entity: (entity.start, -entity.end))
+        spans = [[ruler.offset(e.start), ruler.offset(e.end), e.label] for e in entities]
+        record = _task_data(text) | {
+            "label": spans,
+            UNIT_KEY: OffsetUnit.UTF_16,
+            GUESSES_KEY: spans if text.is_guessed else None,
+        }
         yield json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def _label_studio(texts: list[Annotated], key: str) -> Iterator[str]:
+def _label_studio(texts: list[Annotated]) -> Iterator[str]:
     for number, text in enumerate(texts):
         result = [
             {
@@ -150,6 +159,7 @@ def _label_studio(texts: list[Annotated], key: str) -> Iterator[str]:
             }
             for index, (a, b, label) in enumerate(text.entities)
         ]
+        key = "predictions" if text.is_guessed else "annotations"
         task = {"data": _task_data(text), key: [{"result": result}]}
         yield (",\n" if number else "[\n") + json.dumps(task, ensure_ascii=False)
     yield "\n]\n"
@@ -157,4 +167,4 @@ def _label_studio(texts: list[Annotated], key: str) -> Iterator[str]:
 
 def _task_data(text: Annotated) -> dict[str, Any]:
     """Both tools hand extra fields back, so the patient survives correction."""
-    return {"text": text.text} | ({"patient_id": text.patient} if text.patient else {})
+    return {"text": text.text, "patient_id": text.patient or ""}

@@ -1,19 +1,21 @@
 """From the paths that a user names to placed texts, with an account of all that was read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..io.decoding import LONE_SURROGATE
 from ..io.sources import is_paperwork, paths_under
 from ..util.errors import MednerError
-from . import offsets
+from ..util.wording import counted
+from . import doccano, offsets
 from .copies import find_copies
 from .options import CorpusOptions, Format
 from .readers import Batch, pairs, read_files
-from .records import Annotated, LeftOut, Place, Record
-from .report import Remark, Report, first_of
+from .records import Annotated, LeftOut, Place, Record, Remark
+from .report import Report, first_of
 from .sources import open_file
 
 _SPACY_MAX_LENGTH = 1_000_000
@@ -30,10 +32,29 @@ class Corpus:
         return [text for texts in self.by_source.values() for text in texts]
 
 
+class _Source(NamedTuple):
+    name: Path
+    paths: list[Path]
+    batches: list[Batch]
+
+
 def load(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Corpus:
     """Read files, folders and zips. Raises if one is broken, or too many spans are misplaced."""
     reading = reading or CorpusOptions()
     corpus = Corpus()
+    found = list(_read_sources(sources, reading, corpus.report))
+    doccano.reconcile([b for source in found for b in source.batches], reading, corpus.report)
+    for source in found:
+        for batch in _without_copies(source, reading, corpus):
+            if placed := _place_batch(batch, reading, corpus.report):
+                corpus.by_source.setdefault(source.name, []).extend(placed)
+    _judge(corpus, reading)
+    return corpus
+
+
+def _read_sources(
+    sources: Sequence[Path], reading: CorpusOptions, report: Report
+) -> Iterator[_Source]:
     listing = cache(_listing)
     taken: set[Path] = set()
     for source in sources:
@@ -44,14 +65,10 @@ def load(sources: Sequence[Path], reading: CorpusOptions | None = None) -> Corpu
         paths = [path for path in found if path.absolute() not in taken]
         taken.update(path.absolute() for path in paths)
         if paths or not found:
-            batches = _read_source(source, paths, reading, corpus, len(sources) > 1)
+            batches = _read_source(source, paths, reading, report, len(sources) > 1)
             # Pairs that are named one by one, as by `*.ann`, are one source: their folder.
             is_pair = len(found) > 1 and not source.is_dir()
-            for batch in batches:
-                placed = corpus.by_source.setdefault(source.parent if is_pair else source, [])
-                placed += _place_batch(batch, reading, corpus.report)
-    _judge(corpus, reading)
-    return corpus
+            yield _Source(source.parent if is_pair else source, paths, batches)
 
 
 def _listing(folder: Path) -> dict[str, Path]:
@@ -59,7 +76,7 @@ def _listing(folder: Path) -> dict[str, Path]:
 
 
 def _read_source(
-    source: Path, paths: list[Path], reading: CorpusOptions, corpus: Corpus, among_others: bool
+    source: Path, paths: list[Path], reading: CorpusOptions, report: Report, among_others: bool
 ) -> list[Batch]:
     files = [file for path in paths for file in open_file(path, reading.encoding)]
     outcomes = list(read_files(files, reading.format))
@@ -70,15 +87,33 @@ def _read_source(
             f"{source}: no annotation found.{first_of(strays)}\n"
             f"The formats that can be read: {', '.join(Format)}."
         )
-    copies = find_copies(batches)
-    corpus.report.ignored += strays
+    report.ignored += strays
+    for batch in batches:
+        _set_aside_malformed(batch, reading, report)
+    return batches
+
+
+def _set_aside_malformed(batch: Batch, reading: CorpusOptions, report: Report) -> None:
+    remarks = [record.malformed for record in batch.records if record.malformed]
+    if 2 * len(remarks) > len(batch.records) or (remarks and not reading.max_set_aside):
+        raise MednerError(
+            f"{batch.file.name}: {len(remarks):,} of {counted(len(batch.records), 'record')} "
+            f"cannot be read as {batch.format}:{first_of(remarks)}"
+        )
+    report.malformed += remarks
+    batch.records[:] = [record for record in batch.records if not record.malformed]
+
+
+def _without_copies(source: _Source, reading: CorpusOptions, corpus: Corpus) -> list[Batch]:
+    batches = source.batches
+    copies = find_copies(batches, reading)
     corpus.report.ignored += [
         Remark(Place(name), f"its records are read from {original}")
         for name, original in copies.items()
     ]
     # A DocBin that repeats the files beside it is an earlier output, and may be replaced.
     earlier = {b.file.name for b in batches if b.format is Format.DOCBIN and b.file.name in copies}
-    corpus.inputs.update(path for path in paths if path.as_posix() not in earlier)
+    corpus.inputs.update(path for path in source.paths if path.as_posix() not in earlier)
     return [batch for batch in batches if batch.file.name not in copies]
 
 
@@ -118,7 +153,13 @@ def _vet(record: Record) -> list[str]:
 def _judge(corpus: Corpus, reading: CorpusOptions) -> None:
     report = corpus.report
     if not corpus.texts:
-        raise MednerError(f"No annotated record found.{first_of(report.left_out + report.ignored)}")
+        notes = "".join(f"\nNote: {note}" for note in report.notes)
+        remarks = first_of(report.left_out + report.ignored)
+        raise MednerError(f"No annotated record found.{remarks}{notes}")
+    if guessed := sum(text.is_guessed for text in corpus.texts):
+        report.notes.append(
+            f"the spans of {counted(guessed, 'record')} are a model's guesses that nobody reviewed"
+        )
     if not report.read and not reading.texts_only:
         report.notes.append("no record has a span, so all are taken for texts without entities")
     if 100 * len(report.set_aside) > reading.max_set_aside * report.read:

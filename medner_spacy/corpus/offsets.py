@@ -14,12 +14,13 @@ from typing import NamedTuple
 from ..schema.gold import Entity
 from ..util.wording import quoted
 from .options import OffsetUnit
-from .records import Annotated, Claim, Record, Stretch, without_spaces
-from .report import Remark, Report
+from .records import Annotated, Claim, Record, Remark, Stretch, without_spaces
+from .report import Report
 
 BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 # How far from its stated place the mention of a misplaced span is looked for.
 _MAX_DRIFT = 200
+_MIN_STOPS = 4
 
 
 class LineEnds(Enum):
@@ -117,11 +118,26 @@ def settle(records: Sequence[Record], unit: OffsetUnit | None) -> Convention:
     """The convention of one file: the plainest under which the most mentions match."""
     provable = [record for record in records if any(claim.mention for claim in record.claims)]
     best = Convention(unit=unit or OffsetUnit.CODE_POINTS)
+    if not provable and _ends_look_inclusive(records):
+        best = best._replace(inclusive=True)
     fewest = _misses(provable, best, limit=None)
     for convention in _conventions(provable, unit) if fewest else ():
         if (misses := _misses(provable, convention, limit=fewest)) < fewest:
             best, fewest = convention, misses
     return best if unit else best._replace(unit=_settle_unit(records, best))
+
+
+def _ends_look_inclusive(records: Sequence[Record]) -> bool:
+    """Without mentions: some spans end where they start, as one character does with inclusive
+    ends, and clauses stop just after the stated ends and hardly ever at them."""
+    if not any(claim.start == claim.end for record in records for claim in record.claims):
+        return False
+    stops_at = stops_after = 0
+    for record in records:
+        for end in (claim.end for claim in record.claims if claim.end is not None):
+            stops_at += not record.text[end : end + 1].isalnum()
+            stops_after += not record.text[end + 1 : end + 2].isalnum()
+    return stops_after >= max(_MIN_STOPS, _MIN_STOPS * stops_at)
 
 
 def _conventions(records: Sequence[Record], unit: OffsetUnit | None) -> Iterator[Convention]:
@@ -199,7 +215,13 @@ def place(record: Record, convention: Convention, report: Report) -> Annotated:
             report.kept += 1
         entities.add(entity)
     return Annotated(
-        record.place, text, sorted(entities), sorted(unknown), record.marked, record.patient
+        record.place,
+        text,
+        sorted(entities),
+        sorted(unknown),
+        record.marked,
+        record.patient,
+        record.is_guessed,
     )
 
 

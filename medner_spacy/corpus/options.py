@@ -16,6 +16,8 @@ class Format(StrEnum):
     DOCCANO = "doccano"
     LABEL_STUDIO = "label-studio"
     PRODIGY = "prodigy"
+    YEDDA = "yedda"
+    COLABELER = "colabeler"
     COLUMNS = "columns"
     DOCBIN = "docbin"
 
@@ -42,4 +44,6 @@ class CorpusOptions:
     encoding: str | None = None
     unit: OffsetUnit | None = None
     max_set_aside: float = MAX_SET_ASIDE_PERCENT
+    members: tuple[str, ...] = ()  # of a Doccano project: whose work to read, the first winning
+    approved: bool = False  # Doccano exported only the texts that somebody approved
     texts_only: bool = False  # for tagging: drop the spans, and keep texts that have none yet

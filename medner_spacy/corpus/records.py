@@ -1,5 +1,6 @@
 """What a file claims (`Record`), and what is left once its offsets are proved (`Annotated`)."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from ..util.errors import MednerError
 from .options import OffsetUnit
 
 Stretch = tuple[int, int]
+
+_SPLIT_NAME = re.compile(r"(?<![a-z])(train|dev|test|training|val|valid|validation)(?![a-z])")
 
 
 class Place(NamedTuple):
@@ -24,6 +27,14 @@ class Place(NamedTuple):
 
     def error(self, problem: str) -> MednerError:
         return MednerError(f"{self}: {problem}")
+
+
+class Remark(NamedTuple):
+    place: Place
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
 
 
 class Claim(NamedTuple):
@@ -44,6 +55,9 @@ class LeftOut(StrEnum):
     SKIPPED = "skipped by the annotator"
     REJECTED = "rejected by the annotator"
     SUPERSEDED = "the task has a later or a ground-truth annotation"
+    UNCHANGED = "it has the model's guesses, unchanged"
+    OTHER_MEMBER = "no member that --member names has worked on it"
+    UNTOUCHED = "it has no span, like a text that nobody opened"
 
 
 @dataclass(slots=True)
@@ -57,6 +71,10 @@ class Record:
     unknown: list[Stretch] = field(default_factory=list)
     marked: frozenset[str] | None = None
     note: str = ""
+    malformed: Remark | None = None  # the first line of it that cannot be read
+    is_guessed: bool = False  # its spans are a model's
+    task_id: str | None = None  # Doccano's number for the text
+    guesses: list[Claim] | None = None  # the model's spans that it went to Doccano with
 
 
 @dataclass(slots=True)
@@ -69,6 +87,13 @@ class Annotated:
     unknown: list[Stretch] = field(default_factory=list)
     marked: frozenset[str] | None = None
     patient: str | None = None
+    is_guessed: bool = False
+
+
+def split_named_in(name: str) -> str | None:
+    """The last word in a path that says train, dev or test."""
+    words = _SPLIT_NAME.findall(name.lower())
+    return words[-1] if words else None
 
 
 def without_spaces(text: str) -> str:

@@ -3,18 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from ..util.wording import counted
-from .records import Place
-
-
-class Remark(NamedTuple):
-    place: Place
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.place}: {self.reason}"
+from .records import Remark
 
 
 @dataclass
@@ -23,6 +14,7 @@ class Report:
     repaired: list[Remark] = field(default_factory=list)
     set_aside: list[Remark] = field(default_factory=list)
     left_out: list[Remark] = field(default_factory=list)  # records
+    malformed: list[Remark] = field(default_factory=list)  # records
     ignored: list[Remark] = field(default_factory=list)  # files
     notes: list[str] = field(default_factory=list)
     files_read: Counter[str] = field(default_factory=Counter)  # by format and convention
@@ -39,11 +31,14 @@ class Report:
             *(f"Left out {remark}" for remark in self.left_out),
             *(f"Repaired {remark}" for remark in self.repaired),
             *(f"Set aside {remark}" for remark in self.set_aside),
+            *(f"Set aside the record at {remark}" for remark in self.malformed),
             *(f"Note: {note}" for note in self.notes),
             *(f"Read {counted(n, 'file')} as {kind}" for kind, n in self.files_read.items()),
             f"Spans: {self.read:,} read = {self.kept:,} kept + {len(self.repaired):,} repaired"
             f" + {len(self.set_aside):,} set aside",
         ]
+        if self.malformed:
+            lines.append(f"Records set aside as malformed: {len(self.malformed):,}")
         if self.left_out:
             lines.append(f"Records left out: {len(self.left_out):,}")
         return lines + [f"Wrote {output}" for output in self.written]

@@ -70,7 +70,7 @@ def review(
         )
     tool = TOOL_BY_SUFFIX[output.suffix.lower()]
     with staged_file(output, Guard(read, overwrite)) as path:
-        write_texts([doubt.text for doubt in doubts], path, tool, predicted=True)
+        write_texts([doubt.text for doubt in doubts], path, tool)
     return Review(tool, doubts, bad)
 
 
@@ -83,7 +83,8 @@ def least_certain(records: Iterable[Tagged], count: int) -> list[Doubt]:
         if text is None or lowest is None or (len(heap) == count and -lowest <= heap[0][0]):
             continue
         if (key := without_spaces(text)) not in kept:
-            task = Annotated(Place(""), text, entities_in(findings), patient=patient_in(fields))
+            entities, patient = entities_in(findings), patient_in(fields)
+            task = Annotated(Place(""), text, entities, patient=patient, is_guessed=True)
             kept[key] = Doubt(lowest, task)
             heapq.heappush(heap, (-lowest, -order, key))
             if len(heap) > count:

@@ -10,12 +10,27 @@ from ...io.docbins import starts_like_docbin
 from ...io.sources import is_paperwork
 from ...util.errors import MednerError
 from ..options import Format
-from ..records import LeftOut, Place, Record
-from ..report import Remark
+from ..records import LeftOut, Place, Record, Remark
 from ..sources import SourceFile
-from . import columns, diakg, docbin, label_studio, objects, pairs, prodigy, span_lists
+from . import (
+    colabeler,
+    columns,
+    diakg,
+    docbin,
+    label_studio,
+    objects,
+    pairs,
+    prodigy,
+    span_lists,
+    yedda,
+)
 
-_OWN_READERS = {Format.DIAKG: diakg, Format.LABEL_STUDIO: label_studio, Format.PRODIGY: prodigy}
+_OWN_READERS = {
+    Format.DIAKG: diakg,
+    Format.COLABELER: colabeler,
+    Format.LABEL_STUDIO: label_studio,
+    Format.PRODIGY: prodigy,
+}
 _DATA_SUFFIXES = {".txt", ".ann", ".json", ".jsonl", ".csv", ".tsv", ".bio", ".conll", ".spacy"}
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]|%PDF")
 _OTHER_KINDS = {
@@ -57,16 +72,33 @@ def _pair_up(files: list[SourceFile]) -> dict[SourceFile, tuple[Format, SourceFi
         for file in files:
             if file.name.lower().endswith(text_ending):
                 name = file.name[: -len(text_ending)] + annotation_ending
-                if annotation := exact.get(name) or loose.get(pairs.name_key(name)):
+                annotation = exact.get(name) or loose.get(pairs.name_key(name))
+                if annotation and not _is_yedda(annotation):
                     paired[file] = kind, annotation
     return paired
+
+
+def _is_yedda(file: SourceFile) -> bool:
+    """It too names its files .ann, but they hold their own text."""
+    text = file.text
+    file.forget()
+    return yedda.recognises(text) and not pairs.is_annotation(text)
+
+
+def _is_colabeler_xml(file: SourceFile) -> bool:
+    if not file.name.lower().endswith(".xml"):
+        return False
+    try:
+        return colabeler.is_xml(file.text)
+    except MednerError:
+        return b"<outputs" in file.data  # then it is refused as damaged
 
 
 def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> Batch | str:
     """A batch, or why the file holds none. A file of a known format that is broken raises."""
     if file.passed_over:
         return file.passed_over
-    if among_others and is_paperwork(file.basename):
+    if among_others and is_paperwork(file.basename) and not _is_colabeler_xml(file):
         return "by its name, not a corpus file"
     suffix = Path(file.name).suffix.lower()
     if forced is Format.DOCBIN or starts_like_docbin(file.data):
@@ -92,8 +124,15 @@ def _read_alone(file: SourceFile, forced: Format | None, among_others: bool) -> 
 def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
     text, name = file.text, file.name
     is_json = json_values.is_json(text)
+    if forced in (None, Format.COLABELER) and colabeler.is_xml(text):
+        entries = colabeler.xml_entries(text, name)
+        return Batch(file, Format.COLABELER, list(colabeler.read(entries)))
+    if forced is Format.YEDDA or (forced is None and not is_json and yedda.recognises(text)):
+        return Batch(file, Format.YEDDA, list(yedda.read(text, name)))
     if forced is Format.COLUMNS or (forced is None and not is_json and columns.recognises(text)):
         return Batch(file, Format.COLUMNS, list(columns.read(text, name)))
+    if name.lower().endswith(".txt.ann") and not is_json and not pairs.is_annotation(text):
+        return "a YEDDA file in which nothing is marked"
     if not is_json and (name.lower().endswith(".ann") or pairs.is_annotation(text)):
         raise Place(name).error(
             "the text of these spans is missing. X.ann needs X.txt beside it, "
@@ -101,6 +140,11 @@ def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
         )
     if forced in pairs.ENDINGS:
         return f"not one of a {forced} pair"
+    return _read_objects(file, forced, is_json)
+
+
+def _read_objects(file: SourceFile, forced: Format | None, is_json: bool) -> Batch | str:
+    text, name = file.text, file.name
     if is_table := not is_json and objects.is_table(text):
         entries = objects.table_entries(text, name)
     elif forced or is_json or objects.has_json_lines(text):
@@ -110,7 +154,9 @@ def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
     kind = forced or _format_of(entries)
     if kind is None:
         return "no record in it has a text" if entries else "it has no records"
-    return Batch(file, kind, list(_OWN_READERS.get(kind, span_lists).read(entries)), is_table)
+    records = list(_OWN_READERS.get(kind, span_lists).read(entries))
+    label_studio.refuse_addresses(records)
+    return Batch(file, kind, records, is_table)
 
 
 def _format_of(entries: list[objects.JsonRecord]) -> Format | None:

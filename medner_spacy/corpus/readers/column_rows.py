@@ -7,10 +7,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...io.decoding import BOM
-from ...util.wording import quoted
-from ..records import Place
 from .lines import lines_of
-from .tags import UNKNOWN, is_tag
+from .tags import UNKNOWN, is_meant_as_tag, is_tag
 
 # Characters that a line cannot hold as they are.
 ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", BOM: r"\ufeff"}
@@ -22,7 +20,7 @@ _COMMENT = re.compile(r"# ?[\w.-]+ ?[=:].*|-DOCSTART-.*")
 _HEAD_CHARS = 20_000
 _MAX_COLUMNS = 12
 
-Row = tuple[int, str, str]  # line, token, tag
+Row = tuple[int, str, str]  # line, token, tag; a line that has no tag is all token
 
 
 class Layout(NamedTuple):
@@ -43,7 +41,10 @@ def find_layout(text: str) -> Layout | None:
         filled = [row for row in rows if any(row)]
         for column in reversed(range(min(max(map(len, rows)), _MAX_COLUMNS))):
             tagged = [row for row in filled if len(row) > 1 and _has_tag(row, column)]
-            enough = len(tagged) > most and 2 * len(tagged) >= len(filled)
+            meant = sum(
+                len(row) > max(column, 1) and is_meant_as_tag(row[column]) for row in filled
+            )
+            enough = len(tagged) > most and 2 * meant >= len(filled)
             # One line of prose may well hold a blood group or a dash.
             telling = [row for row in tagged if row[column] != UNKNOWN]
             if enough and telling and (len(telling) > 1 or len(telling[0]) == 2):
@@ -72,7 +73,7 @@ def _layout(separator: str, tag: int, rows: list[list[str]], tagged: list[list[s
 
 def _is_data(row: list[str], token: int) -> bool:
     is_character = len(row) > token and len(row[token]) == 1 and row[token] != "#"
-    return is_character or any(map(is_tag, row))
+    return is_character or any(map(is_meant_as_tag, row))
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -91,14 +92,17 @@ def _has_tag(cells: list[str], column: int) -> bool:
     return len(cells) > column and is_tag(cells[column])
 
 
-def blocks(text: str, name: str, layout: Layout) -> Iterator[list[Row]]:
+def blocks(text: str, layout: Layout) -> Iterator[list[Row]]:
     """The rows of each record."""
     block: list[Row] = []
     block_id = ""
     parsed: dict[str, tuple[str, str, str] | None] = {}  # lines repeat a great deal
-    for number, line in enumerate(lines_of(text)[layout.header_line :], layout.header_line + 1):
+    lines = lines_of(text)
+    for line in lines[: layout.header_line]:  # files that were joined repeat their header
+        parsed[line] = parsed[BOM + line] = None
+    for number, line in enumerate(lines[layout.header_line :], layout.header_line + 1):
         if line not in parsed:
-            parsed[line] = _parse(line, layout, Place(name, number))
+            parsed[line] = _parse(line, layout)
         row = parsed[line]
         if block and (row[0] not in ("", block_id) if row else not layout.record_ids):
             yield block
@@ -110,7 +114,7 @@ def blocks(text: str, name: str, layout: Layout) -> Iterator[list[Row]]:
         yield block
 
 
-def _parse(line: str, layout: Layout, place: Place) -> tuple[str, str, str] | None:
+def _parse(line: str, layout: Layout) -> tuple[str, str, str] | None:
     """The record's id, the token and the tag, or None for a line between records."""
     cells = _split(line, layout.separator)
     if not "".join(cells).removeprefix(BOM).strip() or _COMMENT.fullmatch(line):
@@ -122,9 +126,9 @@ def _parse(line: str, layout: Layout, place: Place) -> tuple[str, str, str] | No
         elif _has_tag(cells, layout.tag - 1) and (at or len(cells) == 1 or line[0] in " \t"):
             # White space is the token, and left no cell.
             cells.insert(at, "\t" if line.startswith("\t ") else " ")
+    record_id = " ".join(cell for n, cell in enumerate(cells) if n in layout.record_ids).strip()
     if not _has_tag(cells, layout.tag) or len(cells) <= at:
-        raise place.error(f"expected a token and a tag such as B-DRUG or O, not {quoted(line)}.")
+        return record_id, line, ""
     # Files that were joined keep their byte-order marks.
     token = cells[at].removeprefix(BOM) or cells[at] or " "
-    record_id = " ".join(cell for n, cell in enumerate(cells) if n in layout.record_ids).strip()
     return record_id, _UNESCAPES.get(token, token), cells[layout.tag]

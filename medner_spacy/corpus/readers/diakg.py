@@ -15,7 +15,8 @@ def recognises(entry: JsonRecord) -> bool:
 
 
 def read(entries: list[JsonRecord]) -> Iterator[Record]:
-    for place, document in entries:
+    for entry in entries:
+        place, document = entry.place, entry.fields
         sentences = (
             sentence
             for paragraph in objects_in(document, "paragraphs", place)

@@ -6,6 +6,7 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ...io.docbins import docs_in
+from ...io.tagged_columns import RECORD
 from ...schema.gold import SPANS_KEY, Gold
 from ..docs import patient_of
 from ..options import OffsetUnit
@@ -25,6 +26,7 @@ def read(data: bytes, name: str) -> Iterator[Record]:
             unit=OffsetUnit.CODE_POINTS,
             unknown=list(zip(edges[::2], edges[1::2], strict=True)),
             marked=gold.marked,
+            is_guessed=RECORD in doc.user_data,  # from `medner tag`
             note=f"spans under {unread} are not read, only ents and {SPANS_KEY!r}"
             if unread
             else "",

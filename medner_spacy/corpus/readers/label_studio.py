@@ -1,14 +1,23 @@
 """Label Studio: whole tasks (JSON), or one row an annotation (JSON-MIN and CSV)."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...util.wording import quoted
 from ..records import Claim, LeftOut, Place, Record
 from . import span_lists
 from .objects import TEXT_KEYS, JsonRecord, first, objects_in
 from .tasks import is_set, superseded
 
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_STORED_FILE = re.compile(
+    r"(https?://[^/\s]+)?/data/(upload|local-files)/.*|(s3|gs|azure-blob)://.*"
+)
+_ADDRESS = re.compile(
+    r"[a-z][\w+-]*://\S+|(/|\.\.?[/\\]|[a-z]:[/\\]|\\\\).*\.[a-z]\w{1,4}|[^\s，。]+\.(txt|html?|docx?|pdf)",
+    re.IGNORECASE,
+)
 
 
 def recognises(entry: JsonRecord) -> bool:
@@ -22,12 +31,29 @@ def read(entries: list[JsonRecord]) -> Iterator[Record]:
     return _rows(entries)
 
 
+def refuse_addresses(records: list[Record]) -> None:
+    """A project that loads each text from a file exports only where the file is.
+
+    One link among many posts is a text, if it has no spans.
+    """
+    texts = [record.text.strip() for record in records]
+    are_addresses = [_ADDRESS.fullmatch(text) is not None for text in texts]
+    most_are = 2 * sum(are_addresses) > len(records)
+    for record, text, is_address in zip(records, texts, are_addresses, strict=True):
+        if _STORED_FILE.fullmatch(text) or (is_address and (most_are or record.claims)):
+            raise record.place.error(
+                f"the task holds the address {quoted(record.text, 60)} in place of its text. "
+                'Export JSON from a project whose tasks hold the text itself (no valueType="url"), '
+                "or put each file's text in place of its address in this export."
+            )
+
+
 def _is_task(fields: dict[str, Any]) -> bool:
     return isinstance(fields.get("data"), dict) and "text" not in fields
 
 
 def _task(entry: JsonRecord) -> Record:
-    place, task = entry
+    place, task = entry.place, entry.fields
     made = objects_in(task, "annotations", place) or objects_in(task, "completions", place)
     finished = {n: annotation for n, annotation in enumerate(made) if not _skipped(annotation)}
     chosen = [finished[n] for n in set(finished) - superseded(finished, lambda _: None)]
@@ -49,10 +75,11 @@ def _task(entry: JsonRecord) -> Record:
 
 def _rows(entries: list[JsonRecord]) -> Iterator[Record]:
     has_ids = any(entry.fields.get("annotation_id") not in (None, "") for entry in entries)
-    span_keys = {key for _, row in entries for key in row if _regions_of_row({key: row[key]})}
+    rows = [entry.fields for entry in entries]
+    span_keys = {key for row in rows for key in row if _regions_of_row({key: row[key]})}
     records = []
     for entry in entries:
-        place, row = entry
+        place, row = entry.place, entry.fields
         for key in span_keys:
             if not all(map(_is_region, objects_in(row, key, place))):
                 raise place.error(f'a span under "{key}" lacks its start or its labels.')
@@ -65,7 +92,7 @@ def _rows(entries: list[JsonRecord]) -> Iterator[Record]:
         records.append(record)
     rivals = {
         index: row
-        for index, (_, row) in enumerate(entries)
+        for index, row in enumerate(rows)
         if row.get("id") not in (None, "") and not records[index].left_out
     }
     for index in superseded(rivals, lambda index: (str(rivals[index]["id"]), records[index].text)):

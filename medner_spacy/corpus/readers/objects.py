@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...io.grids import first_row_that, table_under, take_header
 from ...io.json_values import json_values
 from ...io.readers.delimited import csv_sheet
-from ...schema.notes import PATIENT_KEYS, patient_in
+from ...schema.notes import patient_in
 from ...util.wording import quoted
 from ..records import Place
 
@@ -29,6 +29,7 @@ class JsonRecord(NamedTuple):
 
     place: Place
     fields: dict[str, Any]
+    is_guessed: bool = False
 
     def text(self) -> str:
         text = first(self.fields, TEXT_KEYS)
@@ -85,8 +86,8 @@ def _unwrapped(place: Place, value: Any) -> list[JsonRecord]:
             return [JsonRecord(place, {**fields, "text": text})]
         case {"record": int(), "text": _, "entities": list()} if next(iter(value)) == "record":
             # From `medner tag`. The columns that it carried along may pass for annotation.
-            kept = ("text", "entities", "meta", *PATIENT_KEYS)
-            return [JsonRecord(place, {key: value[key] for key in kept if key in value})]
+            kept = {"text": value["text"], "entities": value["entities"]}
+            return [JsonRecord(place, kept | {"patient_id": patient_in(value)}, is_guessed=True)]
         case {"text": _}:
             return [JsonRecord(place, value)]
         case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner}:

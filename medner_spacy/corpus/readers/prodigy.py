@@ -19,7 +19,7 @@ def read(entries: list[JsonRecord]) -> Iterator[Record]:
     records = [_record(entry) for entry in entries]
     rivals = {
         index: fields
-        for index, (_, fields) in enumerate(entries)
+        for index, fields in enumerate(entry.fields for entry in entries)
         if "_input_hash" in fields and not records[index].left_out and not _is_binary(fields)
     }
     for index in superseded(rivals, lambda index: records[index].text):
@@ -28,7 +28,7 @@ def read(entries: list[JsonRecord]) -> Iterator[Record]:
 
 
 def _record(entry: JsonRecord) -> Record:
-    place, fields = entry
+    place, fields = entry.place, entry.fields
     record = Record(place, entry.text(), patient=entry.patient())
     record.left_out = _REFUSALS.get(_answer(fields))
     if not _answer(fields) and "spans" not in fields:

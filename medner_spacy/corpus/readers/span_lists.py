@@ -11,7 +11,8 @@ from ..options import Format, OffsetUnit
 from ..records import Claim, LeftOut, Place, Record
 from .objects import SPAN_LIST_KEYS, JsonRecord, first
 
-UNIT_KEY = "offset_unit"
+# Our tasks for Doccano carry these two, and it hands them back.
+UNIT_KEY, GUESSES_KEY = "offset_unit", "model_guesses"
 _FORMAT_BY_START_KEY = {
     "start_pos": Format.YIDU,
     "start_idx": Format.CMEEE,
@@ -36,8 +37,12 @@ def read(entries: list[JsonRecord]) -> Iterator[Record]:
 
 
 def record_of(entry: JsonRecord) -> Record:
-    place, fields = entry
-    record = Record(place, entry.text(), patient=entry.patient())
+    place, fields = entry.place, entry.fields
+    record = Record(place, entry.text(), patient=entry.patient(), is_guessed=entry.is_guessed)
+    if fields.get("id") not in (None, ""):
+        record.task_id = str(fields["id"])
+    if isinstance(guesses := fields.get(GUESSES_KEY), list):
+        record.guesses = [claim for span in guesses for claim in claims_of(span, place)]
     if fields.get(UNIT_KEY) in list(OffsetUnit):
         record.unit = OffsetUnit(fields[UNIT_KEY])
     record.claims = [claim for span in listed_spans(entry) for claim in claims_of(span, place)]

@@ -9,6 +9,7 @@ OUTSIDE, UNKNOWN = "O", "-"
 _ROLE_FIRST = re.compile(r"(?P<role>[BIMELSU])[-_](?P<label>[^\t]+)", re.IGNORECASE)
 _ROLE_LAST = re.compile(r"(?P<label>[^\t]+)[-_](?P<role>[BIMELSU])", re.IGNORECASE)
 _SPELLINGS = (_ROLE_FIRST, _ROLE_LAST)
+_NEAR_MISS = re.compile(r"[A-Z][-_]\S{0,99}")
 _SAME_ROLE = {"M": "I", "L": "E", "U": "S"}
 
 
@@ -20,6 +21,11 @@ class Tag(NamedTuple):
 @lru_cache(maxsize=1024)
 def is_tag(cell: str) -> bool:
     return len(cell) < 100 and any(_tag(cell, pattern) for pattern in _SPELLINGS)
+
+
+def is_meant_as_tag(cell: str) -> bool:
+    """Also `O-DRUG` and `B-`."""
+    return is_tag(cell) or _NEAR_MISS.fullmatch(cell) is not None
 
 
 def parse_tags(names: set[str]) -> dict[str, Tag | None]:
