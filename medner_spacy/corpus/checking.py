@@ -14,7 +14,7 @@ from ..schema.gold import longest_first
 from ..util.wording import counted, quoted
 from .loading import Corpus, load
 from .options import CorpusOptions
-from .records import Annotated, Place, split_named_in, without_spaces
+from .records import Annotated, Place, label_key, split_named_in, without_spaces
 from .splitting import PARTS
 
 Splits = dict[str, list[Annotated]]
@@ -144,7 +144,7 @@ def _shared(splits: Splits, key_of: Callable[[Annotated], str | None]) -> list[s
 def _similar_names(texts: list[Annotated]) -> list[str]:
     counts = _label_counts(texts)
     plain = {
-        label: re.sub(r"[\W_和与及]", "", unicodedata.normalize("NFKC", label).casefold())
+        label: re.sub(r"[\W_和与及]", "", label_key(label))
         for label, _ in counts.most_common(_MAX_NAMES_COMPARED)
     }
     return [

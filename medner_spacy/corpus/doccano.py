@@ -5,7 +5,7 @@ member did nothing. Imported spans belong to the importer. No export says who re
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ..util.errors import MednerError
@@ -16,6 +16,7 @@ from .records import Claim, LeftOut, Record, split_named_in
 from .report import Report
 
 _SHARED_EXPORT = "all"
+_EXPORT_APPROVED = 'choose "Export only approved documents" and pass --approved'
 
 
 def reconcile(batches: Sequence[Batch], reading: CorpusOptions, report: Report) -> None:
@@ -23,28 +24,40 @@ def reconcile(batches: Sequence[Batch], reading: CorpusOptions, report: Report) 
     lists = [batch for batch in batches if batch.format is Format.DOCCANO]
     exports = _exports([batch for batch in lists if any(r.task_id for r in batch.records)])
     _check_members(reading.members, [_member(batch) for export in exports for batch in export])
-    doubtful = 0
     for export in exports:
         records = _one_record_a_text(export, reading)
-        doubtful += sum(r.left_out in (LeftOut.UNCHANGED, LeftOut.UNTOUCHED) for r in records)
         for batch in export:
             batch.records.clear()
         export[0].records.extend(records)
-        if len(export) > 1:
-            names = ", ".join(map(_member, export))
-            report.notes.append(f"the files of the members {names} give one record a text")
-    if reading.texts_only:
-        return
-    if doubtful:
-        report.notes.append(
-            f"Doccano does not show whether anybody read {counted(doubtful, 'text')}. To keep "
-            'those that were read, choose "Export only approved documents" and pass --approved'
-        )
+        if not reading.texts_only:
+            report.notes += _notes(export, reading)
     _mark_unsent([record for batch in lists for record in batch.records])
+
+
+def _notes(export: list[Batch], reading: CorpusOptions) -> Iterator[str]:
+    records = export[0].records
+    if len(export) > 1:
+        yield f"the files of the members {', '.join(map(_member, export))} give one record a text"
+    if doubtful := sum(r.left_out in (LeftOut.UNCHANGED, LeftOut.UNTOUCHED) for r in records):
+        yield (
+            f"Doccano does not show whether anybody read {counted(doubtful, 'text')}. "
+            f"To keep those that were read, {_EXPORT_APPROVED}"
+        )
+    empty = sum(not (r.claims or r.left_out) and r.guesses is None for r in records)
+    if empty and _is_whole(export) and not reading.approved:
+        yield (
+            f"{counted(empty, 'text')} with no span will teach that they hold no entity. "
+            f"If nobody read some of them, {_EXPORT_APPROVED}"
+        )
 
 
 def _member(batch: Batch) -> str:
     return PurePosixPath(batch.file.name).stem
+
+
+def _is_whole(export: list[Batch]) -> bool:
+    """A member's file that was taken out of its export may never have held the guesses."""
+    return len(export) > 1 or bool(export[0].file.archive) or _member(export[0]) == _SHARED_EXPORT
 
 
 def _exports(batches: list[Batch]) -> list[list[Batch]]:
@@ -81,9 +94,7 @@ def _one_record_a_text(export: list[Batch], reading: CorpusOptions) -> list[Reco
             copies[id(record) if is_own else task][member] = record
     if reading.texts_only:
         return [next(iter(by_member.values())) for by_member in copies.values()]
-    # A member's file that was taken out of its export may never have held the guesses.
-    has_importer = bool(export[0].file.archive) or len(export) > 1
-    has_importer |= _member(export[0]) == _SHARED_EXPORT
+    has_importer = _is_whole(export)
     members = [name for name in reading.members if name in map(_member, export)]
     records = []
     for by_member in copies.values():

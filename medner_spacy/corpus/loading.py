@@ -1,5 +1,6 @@
 """From the paths that a user names to placed texts, with an account of all that was read."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,12 +10,12 @@ from typing import NamedTuple
 from ..io.decoding import LONE_SURROGATE
 from ..io.sources import is_paperwork, paths_under
 from ..util.errors import MednerError
-from ..util.wording import counted
+from ..util.wording import counted, quoted
 from . import doccano, offsets
 from .copies import find_copies
 from .options import CorpusOptions, Format
 from .readers import Batch, pairs, read_files
-from .records import Annotated, LeftOut, Place, Record, Remark
+from .records import Annotated, LeftOut, Place, Record, Remark, label_key
 from .report import Report, first_of
 from .sources import open_file
 
@@ -90,6 +91,8 @@ def _read_source(
     report.ignored += strays
     for batch in batches:
         _set_aside_malformed(batch, reading, report)
+        if batch.format is not Format.DOCBIN:
+            _respell_labels(batch.records)
     return batches
 
 
@@ -102,6 +105,19 @@ def _set_aside_malformed(batch: Batch, reading: CorpusOptions, report: Report) -
         )
     report.malformed += remarks
     batch.records[:] = [record for record in batch.records if not record.malformed]
+
+
+def _respell_labels(records: list[Record]) -> None:
+    """Within a file, a label that is typed in another case or width gets its usual spelling."""
+    counts = Counter(claim.label for record in records for claim in record.claims)
+    usual = {label_key(label): label for label, _ in reversed(counts.most_common())}
+    if len(usual) == len(counts):
+        return
+    for record in records:
+        for index, claim in enumerate(record.claims):
+            if (label := usual[label_key(claim.label)]) != claim.label:
+                repair = f"its label was written {quoted(claim.label)}"
+                record.claims[index] = claim._replace(label=label, repair=repair)
 
 
 def _without_copies(source: _Source, reading: CorpusOptions, corpus: Corpus) -> list[Batch]:

@@ -20,7 +20,7 @@ from .report import Report
 BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 # How far from its stated place the mention of a misplaced span is looked for.
 _MAX_DRIFT = 200
-_MIN_STOPS = 4
+_MIN_STOPS, _MIN_STOPS_RATIO = 4, 8
 
 
 class LineEnds(Enum):
@@ -130,14 +130,14 @@ def settle(records: Sequence[Record], unit: OffsetUnit | None) -> Convention:
 def _ends_look_inclusive(records: Sequence[Record]) -> bool:
     """Without mentions: some spans end where they start, as one character does with inclusive
     ends, and clauses stop just after the stated ends and hardly ever at them."""
-    if not any(claim.start == claim.end for record in records for claim in record.claims):
+    if sum(claim.start == claim.end for record in records for claim in record.claims) < 2:
         return False
     stops_at = stops_after = 0
     for record in records:
         for end in (claim.end for claim in record.claims if claim.end is not None):
             stops_at += not record.text[end : end + 1].isalnum()
             stops_after += not record.text[end + 1 : end + 2].isalnum()
-    return stops_after >= max(_MIN_STOPS, _MIN_STOPS * stops_at)
+    return stops_after >= max(_MIN_STOPS, _MIN_STOPS_RATIO * stops_at)
 
 
 def _conventions(records: Sequence[Record], unit: OffsetUnit | None) -> Iterator[Convention]:

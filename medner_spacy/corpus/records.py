@@ -1,8 +1,10 @@
 """What a file claims (`Record`), and what is left once its offsets are proved (`Annotated`)."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..schema.gold import Entity
@@ -88,6 +90,12 @@ class Annotated:
     marked: frozenset[str] | None = None
     patient: str | None = None
     is_guessed: bool = False
+
+
+@lru_cache(maxsize=1024)
+def label_key(label: str) -> str:
+    """Spellings of a label that differ only in case or width have one key."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def split_named_in(name: str) -> str | None:

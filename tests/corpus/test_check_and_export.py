@@ -8,6 +8,7 @@ from medner_spacy.cli.corpus import app
 from medner_spacy.corpus.exporting import export
 from medner_spacy.corpus.loading import load
 from medner_spacy.corpus.options import ExportFormat
+from medner_spacy.schema.notes import patient_in
 from medner_spacy.util.errors import MednerError
 from tests.corpus import writers
 from tests.corpus.writers import contents, jsonl, random_corpus, save, written
@@ -45,7 +46,7 @@ def test_check(tmp_path):
 
 def test_a_clean_corpus_has_no_findings(tmp_path):
     save(tmp_path, written(writers.brat, random_corpus(2, nested=False)))
-    assert run("check", tmp_path).count(": none") == 5
+    assert run("check", tmp_path).count(": none") == 4
 
 
 @pytest.mark.parametrize("to", ExportFormat)
@@ -90,3 +91,44 @@ def test_predictions_go_out_for_correction_and_are_not_gold(tmp_path):
     )
     texts = load([tmp_path / "done.json"]).texts
     assert [(t.entities, t.patient) for t in texts] == [([(1, 3, "SYMPTOM")], "p1"), ([], None)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "住院号",
+        "病案号",
+        "病历号",
+        "患者ID",
+        "病人编号",
+        "门诊号",
+        "ＭＲＮ",
+        "Patient ID",
+        "病歷號",
+    ],
+)
+def test_check_knows_what_hospitals_call_a_patient(name, tmp_path):
+    train = jsonl([{"text": "头痛", "label": [], name: 7.0}])
+    test = writers.table([[name, "text", "label"], ["7", "咳嗽", "[]"]])
+    save(tmp_path, {"train.jsonl": train, "test.csv": test})
+    assert "Patients in more than one split: 1\n  '7'" in run("check", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("patients", "verdict"),
+    [
+        (["1", "2"], "none\n"),
+        (["1", ""], "could not tell for 1 of 2 records"),
+        ([None, float("nan")], "could not tell, as no record has a patient id"),
+    ],
+)
+def test_check_says_when_it_could_not_tell_the_patients(patients, verdict, tmp_path):
+    for name, patient in zip(["train", "test"], patients, strict=True):
+        record = {"text": name, "label": [], "住院号": patient, "床号": 3}
+        save(tmp_path, {f"{name}.jsonl": jsonl([record])})
+    assert f"Patients in more than one split: {verdict}" in run("check", tmp_path)
+
+
+def test_a_patients_own_id_comes_before_that_of_a_stay():
+    assert patient_in({"住院号": "Z1", "meta": {"病案号": "B1"}, "patient_id": ""}) == "B1"
+    assert patient_in({"患者姓名": "某某", "身份证号": "1", "住院天数": 3}) is None

@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from medner_spacy.corpus.options import CorpusOptions
 from medner_spacy.util.errors import MednerError
 from tests.corpus.writers import contents, converted, random_corpus, save, table
 
@@ -83,3 +84,40 @@ def test_a_second_column_of_tags_is_reported(tmp_path):
 def test_a_bad_row_is_named(content, line, tmp_path):
     with pytest.raises(MednerError, match=rf"a\.txt, line {line}:"):
         contents(save(tmp_path, {"a.txt": content}))
+
+
+@pytest.mark.parametrize("bad", ["热 O-SYMP", "热 B-", "热", "热 X", "热 SYMP-B", "发热 O-SYMP"])
+@pytest.mark.parametrize("position", [0, 2])
+def test_a_malformed_line_sets_its_record_aside(bad, position, tmp_path):
+    records = ["头 B-SYMP\n痛 I-SYMP\n", "咳 B-SYMP\n嗽 I-SYMP\n"]
+    records.insert(position, f"{bad}\n了 O\n")
+    files = {"a.txt": "\n".join(records)}
+    docs, report = converted(tmp_path, files)
+    assert [(doc.text, len(doc.ents)) for doc in docs] == [("头痛", 1), ("咳嗽", 1)]
+    assert f"a.txt, line {3 * position + 1}: " in report and "as malformed: 1" in report
+    with pytest.raises(MednerError, match="1 of 3 records"):
+        converted(tmp_path, files, CorpusOptions(max_set_aside=0))
+
+
+def test_a_mostly_malformed_file_is_refused_among_good_ones(tmp_path):
+    files = {"a.txt": "头 B-S\n痛 I-S\n", "b.txt": "咳 B-S\n嗽 I-S\n\n" + "好 O-SYMP\n\n" * 9}
+    with pytest.raises(MednerError, match=r"b\.txt: 9 of 10 records"):
+        converted(tmp_path, files)
+
+
+def test_joined_files_and_labels_in_another_case(tmp_path):
+    content = (
+        "token,tag\n头,B-Sym\n痛,I-SYM\n\n\ufefftoken,tag\n咳,B-SYM\n\n热,B-ＳＹＭ\n\n晕,B-SYM\n"
+    )
+    docs, report = converted(tmp_path, {"a.csv": content})
+    assert [(e.text, e.label_) for doc in docs for e in doc.ents] == [
+        (mention, "SYM") for mention in ("头痛", "咳", "热", "晕")
+    ]
+    assert "its label was written 'Sym'" in report
+
+
+def test_label_studios_conll_export_of_spaced_words_is_sound(tmp_path):
+    content = "-DOCSTART- -X- O\n头痛 -X- _ B-S\n， -X- _ O\n好 -X- _ O\n"
+    assert contents(save(tmp_path, {"a.conll": content})) == [("头痛，好", [(0, 2, "S")])]
+    with pytest.raises(MednerError, match="as JSON"):
+        contents(save(tmp_path, {"a.conll": "头痛三天 -X- _ B-S\n\n情况良好 -X- _ O\n"}))

@@ -188,3 +188,9 @@ def test_a_zip_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(MednerError, match="past the limit for a zip"):
         contents(tmp_path)
+
+
+def test_a_corrected_copy_is_not_passed_over(tmp_path):
+    files = written(writers.doccano, NOTES) | {"b.bio": COLUMNS.replace("三 O", "三 I-中药")}
+    with pytest.raises(MednerError, match=r"b\.bio, line 1: .*other spans.*a\.jsonl, line 2"):
+        converted(tmp_path, files)

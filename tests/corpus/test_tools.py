@@ -8,7 +8,17 @@ from spacy.tokens import DocBin
 
 from medner_spacy.schema.gold import Gold, declare_marked_labels
 from medner_spacy.util.errors import MednerError
-from tests.corpus.writers import contents, converted, jsonl, regions, save, table
+from tests.corpus.writers import (
+    Counting,
+    contents,
+    converted,
+    doccano,
+    jsonl,
+    regions,
+    save,
+    table,
+    written,
+)
 
 
 def spans(label):
@@ -142,3 +152,41 @@ def test_a_docbin_of_words_keeps_what_it_knows_and_what_it_does_not(tmp_path):
     assert gold.marked == {"部位", "SYMPTOM"}
     with pytest.raises(MednerError, match="cut short"):
         converted(tmp_path, {"a.bin": files["a.bin"][:-9]})
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/data/upload/1/a-病历.txt",
+        "s3://notes/1",
+        "https://example.com/1",
+        r"D:\my notes\1.txt",
+        "1.txt",
+    ],
+)
+def test_an_address_in_place_of_the_text_is_refused(address, tmp_path):
+    row = {"id": 1, "text": address, "label": [{"start": 0, "end": 2, "labels": ["S"]}]}
+    prose = {"id": 2, "text": "头痛三天", "label": spans("S")}
+    with pytest.raises(MednerError, match="record 1: the task holds the address"):
+        converted(tmp_path, {"a.json": json.dumps([row, prose, prose | {"id": 3}])})
+
+
+def test_a_link_among_posts_is_a_text(tmp_path):
+    posts = [{"text": text, "label": []} for text in ("https://example.com/1", "头痛", "120/80")]
+    assert len(contents(save(tmp_path, {"a.jsonl": jsonl(posts)}))) == 3
+
+
+@pytest.mark.parametrize("inclusive", [False, True])
+def test_ends_are_proved_without_mentions(inclusive, tmp_path):
+    right = [(f"{n}天头痛，咳，乏力。", [(2, 4, "S"), (5, 6, "S"), (7, 9, "S")]) for n in range(3)]
+    save(tmp_path, written(doccano, right, Counting(inclusive=inclusive)))
+    assert contents(tmp_path) == right
+
+
+def test_a_few_empty_spans_do_not_make_ends_inclusive(tmp_path):
+    record = {
+        "text": "头痛，腹胀，膝肿，伤在背。",
+        "label": [[n, n + 1, "B"] for n in (0, 3, 6, 11)],
+    }
+    save(tmp_path, {"a.jsonl": jsonl([record] * 19 + [{"text": "好", "label": [[0, 0, "B"]]}] * 2)})
+    assert contents(tmp_path)[0][1] == [tuple(span) for span in record["label"]]

@@ -25,7 +25,7 @@ def test_the_least_certain_go_to_doccano_and_come_back(medner, notes, source):
         medner("tag", notes, "-o", source)
     medner("review", source, "-n", 5, "-o", "review.jsonl")
     assert read(Path("review.jsonl"))[0]["label"] == [[4, 6, "SYM"], [7, 9, "SYM"]]
-    medner("convert", "review.jsonl", "-o", "back.spacy")
+    assert "nobody reviewed" in medner("convert", "review.jsonl", "-o", "back.spacy")
     spans = [(3, 5, "SYM"), (6, 8, "SYM")]
     assert spans_in(Path("back.spacy")) == [(text, spans) for text in RANKED[:5]]
     assert patient_of(next(read_docs(Path("back.spacy"), Vocab()))) == RANKED[0][1:3]
@@ -44,3 +44,18 @@ def test_what_cannot_be_ranked_is_refused(medner, notes):
     medner("tag", notes, "-o", "tagged.jsonl")
     arguments = ("tagged.jsonl", "--model", "blank", "-o", "a.json")
     assert "cannot be ranked" in medner.refusal("review", *arguments)
+
+
+@pytest.mark.parametrize("tagged", ["tagged.jsonl", "tagged.spacy"])
+def test_tagged_texts_are_exported_as_guesses(medner, tagged):
+    save(Path("notes.csv"), [["住院号", "text"], ["007", "😷发热"], ["", "咳嗽"]])
+    medner("tag", "notes.csv", "-o", tagged)
+    medner("export", tagged, "-o", "a.json")
+    assert [list(task) for task in json.loads(Path("a.json").read_bytes())] == [
+        ["data", "predictions"]
+    ] * 2
+    medner("export", tagged, "-o", "a.jsonl")
+    assert [(task["patient_id"], task["model_guesses"]) for task in read(Path("a.jsonl"))] == [
+        ("007", [[2, 4, "SYM"]]),
+        ("", [[0, 2, "SYM"]]),
+    ]

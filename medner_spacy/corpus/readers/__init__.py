@@ -80,9 +80,7 @@ def _pair_up(files: list[SourceFile]) -> dict[SourceFile, tuple[Format, SourceFi
 
 def _is_yedda(file: SourceFile) -> bool:
     """It too names its files .ann, but they hold their own text."""
-    text = file.text
-    file.forget()
-    return yedda.recognises(text) and not pairs.is_annotation(text)
+    return yedda.recognises(file.text) and not pairs.is_annotation(file.text)
 
 
 def _is_colabeler_xml(file: SourceFile) -> bool:
@@ -127,10 +125,10 @@ def _read_text(file: SourceFile, forced: Format | None) -> Batch | str:
     if forced in (None, Format.COLABELER) and colabeler.is_xml(text):
         entries = colabeler.xml_entries(text, name)
         return Batch(file, Format.COLABELER, list(colabeler.read(entries)))
-    if forced is Format.YEDDA or (forced is None and not is_json and yedda.recognises(text)):
-        return Batch(file, Format.YEDDA, list(yedda.read(text, name)))
     if forced is Format.COLUMNS or (forced is None and not is_json and columns.recognises(text)):
         return Batch(file, Format.COLUMNS, list(columns.read(text, name)))
+    if forced is Format.YEDDA or (forced is None and not is_json and yedda.recognises(text)):
+        return Batch(file, Format.YEDDA, list(yedda.read(text, name)))
     if name.lower().endswith(".txt.ann") and not is_json and not pairs.is_annotation(text):
         return "a YEDDA file in which nothing is marked"
     if not is_json and (name.lower().endswith(".ann") or pairs.is_annotation(text)):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...io.decoding import BOM
+from ...io.headings import key_of
 from .lines import lines_of
 from .tags import UNKNOWN, is_meant_as_tag, is_tag
 
@@ -126,7 +127,8 @@ def _parse(line: str, layout: Layout) -> tuple[str, str, str] | None:
         elif _has_tag(cells, layout.tag - 1) and (at or len(cells) == 1 or line[0] in " \t"):
             # White space is the token, and left no cell.
             cells.insert(at, "\t" if line.startswith("\t ") else " ")
-    record_id = " ".join(cell for n, cell in enumerate(cells) if n in layout.record_ids).strip()
+    ids = (cells[n] for n in layout.record_ids if n < len(cells) and len(cells) > at)
+    record_id = key_of(" ".join(ids))
     if not _has_tag(cells, layout.tag) or len(cells) <= at:
         return record_id, line, ""
     # Files that were joined keep their byte-order marks.

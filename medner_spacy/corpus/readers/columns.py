@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...io.headings import CHINESE, SENTENCE_MARK
 from ...util.wording import quoted
 from ..options import OffsetUnit
-from ..records import Claim, Place, Record, Remark, Stretch
+from ..records import Claim, Place, Record, Remark, Stretch, label_key
 from .column_rows import Layout, Row, blocks, find_layout
 from .lines import lines_of
 from .tags import UNKNOWN, Tag, parse_tags
@@ -74,7 +74,7 @@ def _record(
         if tag is None:
             remark = Remark(Place(name, line), _fault(token, tag_name))
             return Record(Place(name, block[0][0]), "", malformed=remark)
-        if is_open and tag.role in "IE" and tag.label == claims[-1].label:
+        if is_open and tag.role in "IE" and label_key(tag.label) == label_key(claims[-1].label):
             claims[-1] = claims[-1]._replace(end=end)
             if tag.role == "E" and claims[-1].repair == unclosed:
                 claims[-1] = claims[-1]._replace(repair="")

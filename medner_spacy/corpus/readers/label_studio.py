@@ -10,7 +10,15 @@ from . import span_lists
 from .objects import TEXT_KEYS, JsonRecord, first, objects_in
 from .tasks import is_set, superseded
 
-_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_BOOKKEEPING = {
+    "id",
+    "patient_id",
+    "annotator",
+    "annotation_id",
+    "created_at",
+    "updated_at",
+    "lead_time",
+}
 _STORED_FILE = re.compile(
     r"(https?://[^/\s]+)?/data/(upload|local-files)/.*|(s3|gs|azure-blob)://.*"
 )

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...io.grids import first_row_that, table_under, take_header
+from ...io.headings import key_of
 from ...io.json_values import json_values
 from ...io.readers.delimited import csv_sheet
 from ...schema.notes import patient_in
@@ -104,8 +105,13 @@ def is_table(text: str) -> bool:
     return any(_is_header(re.split("[\t,;|]", line.replace('"', ""))) for line in lines)
 
 
+def _column_key(heading: str) -> str:
+    """`Annotation ID` is `annotation_id`."""
+    return re.sub(r"[\s-]+", "_", key_of(heading))
+
+
 def _is_header(row: list[str]) -> bool:
-    names = {cell.strip().lower() for cell in row}
+    names = set(map(_column_key, row))
     return "annotation_id" in names or (
         not names.isdisjoint(TEXT_KEYS) and not names.isdisjoint(("id", *SPAN_LIST_KEYS))
     )
@@ -114,10 +120,18 @@ def _is_header(row: list[str]) -> bool:
 def table_entries(text: str, name: str) -> list[JsonRecord]:
     sheet = csv_sheet(io.StringIO(text, newline=""), name)
     header = take_header(sheet, first_row_that(_is_header)) or []
-    blank = dict.fromkeys((heading.strip().lower() for heading in header), "")
+    blank = dict.fromkeys(map(_column_key, header), "")
     entries = []
     for line, record in table_under(header, sheet).whole():
-        place, cells = Place(name, line), blank | _lower_keys(record)
+        place = Place(name, line)
+        cells = blank | {_column_key(heading): cell for heading, cell in record.items()}
+        filled = [key for key, cell in cells.items() if cell.strip()]
+        if (
+            len(filled) == 1
+            and filled[0] not in TEXT_KEYS
+            and not blank.keys().isdisjoint(TEXT_KEYS)
+        ):
+            continue  # a footer, or an id that was filled down too far
         entries.append(
             JsonRecord(place, {key: _cell(place, key, cell) for key, cell in cells.items()})
         )
