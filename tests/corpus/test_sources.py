@@ -194,3 +194,9 @@ def test_a_corrected_copy_is_not_passed_over(tmp_path):
     files = written(writers.doccano, NOTES) | {"b.bio": COLUMNS.replace("三 O", "三 I-中药")}
     with pytest.raises(MednerError, match=r"b\.bio, line 1: .*other spans.*a\.jsonl, line 2"):
         converted(tmp_path, files)
+
+
+@pytest.mark.parametrize("writer", writers.WITH_MENTIONS + writers.WITHOUT_MENTIONS)
+def test_big5_needs_no_option(writer, tmp_path):
+    notes = [("患者頭痛三天，伴有發熱與咳嗽。", [(2, 4, "症狀"), (9, 11, "症狀")])]
+    assert contents(save(tmp_path, written(writer, notes), "big5")) == notes
