@@ -9,9 +9,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...io.grids import first_row_that, table_under, take_header
+from ...io.headings import key_of
 from ...io.json_values import json_values
 from ...io.readers.delimited import csv_sheet
-from ...schema.notes import PATIENT_KEYS, patient_in
+from ...schema.notes import patient_in
 from ...util.wording import quoted
 from ..records import Place
 
@@ -29,6 +30,7 @@ class JsonRecord(NamedTuple):
 
     place: Place
     fields: dict[str, Any]
+    is_guessed: bool = False
 
     def text(self) -> str:
         text = first(self.fields, TEXT_KEYS)
@@ -85,8 +87,8 @@ def _unwrapped(place: Place, value: Any) -> list[JsonRecord]:
             return [JsonRecord(place, {**fields, "text": text})]
         case {"record": int(), "text": _, "entities": list()} if next(iter(value)) == "record":
             # From `medner tag`. The columns that it carried along may pass for annotation.
-            kept = ("text", "entities", "meta", *PATIENT_KEYS)
-            return [JsonRecord(place, {key: value[key] for key in kept if key in value})]
+            kept = {"text": value["text"], "entities": value["entities"]}
+            return [JsonRecord(place, kept | {"patient_id": patient_in(value)}, is_guessed=True)]
         case {"text": _}:
             return [JsonRecord(place, value)]
         case {"data": [dict(), *_] as inner} | {"records": [dict(), *_] as inner}:
@@ -103,8 +105,13 @@ def is_table(text: str) -> bool:
     return any(_is_header(re.split("[\t,;|]", line.replace('"', ""))) for line in lines)
 
 
+def _column_key(heading: str) -> str:
+    """`Annotation ID` is `annotation_id`."""
+    return re.sub(r"[\s-]+", "_", key_of(heading))
+
+
 def _is_header(row: list[str]) -> bool:
-    names = {cell.strip().lower() for cell in row}
+    names = set(map(_column_key, row))
     return "annotation_id" in names or (
         not names.isdisjoint(TEXT_KEYS) and not names.isdisjoint(("id", *SPAN_LIST_KEYS))
     )
@@ -113,10 +120,18 @@ def _is_header(row: list[str]) -> bool:
 def table_entries(text: str, name: str) -> list[JsonRecord]:
     sheet = csv_sheet(io.StringIO(text, newline=""), name)
     header = take_header(sheet, first_row_that(_is_header)) or []
-    blank = dict.fromkeys((heading.strip().lower() for heading in header), "")
+    blank = dict.fromkeys(map(_column_key, header), "")
     entries = []
     for line, record in table_under(header, sheet).whole():
-        place, cells = Place(name, line), blank | _lower_keys(record)
+        place = Place(name, line)
+        cells = blank | {_column_key(heading): cell for heading, cell in record.items()}
+        filled = [key for key, cell in cells.items() if cell.strip()]
+        if (
+            len(filled) == 1
+            and filled[0] not in TEXT_KEYS
+            and not blank.keys().isdisjoint(TEXT_KEYS)
+        ):
+            continue  # a footer, or an id that was filled down too far
         entries.append(
             JsonRecord(place, {key: _cell(place, key, cell) for key, cell in cells.items()})
         )
