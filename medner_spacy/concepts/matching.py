@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from ..schema.roles import Role, role_of
 from ..schema.vocabulary import Concept
-from .names import is_typing_error, name_key, plainer_forms, sound_key, usual_spelling
+from .names import is_typing_error, name_key, name_keys, plainer_forms, sound_key, usual_spelling
 
 # Longer mentions are runs of text, and no names.
 LONGEST_MENTION = 60
 _SHORTEST_MISTYPED = 3
+# After a site, any other abbreviation is seldom the one that the vocabulary has.
+_IMAGING = ("ct", "cta", "dr", "dsa", "mri", "mra", "tcd")
 # The words of wording.toml that may be left out of each role's mentions.
 _KINDS = {
     Role.DIAGNOSIS: "diagnosis",
@@ -43,7 +45,7 @@ class Matcher:
         names = [name for concept in concepts for name in concept.names]
         owners = [concept for concept in concepts for _ in concept.names]
         self._by_key: dict[str, list[Concept]] = {}
-        for key, concept in zip(map(name_key, names), owners, strict=True):
+        for key, concept in zip(name_keys(names), owners, strict=True):
             self._by_key.setdefault(key, []).append(concept)
 
     @cached_property
@@ -68,12 +70,16 @@ class Matcher:
         forms = [key]
         for form in self._forms(key, role):
             forms.append(form)
-            if concept := self._named(form, label) or self._named(self._respelt.get(form), label):
+            concept = self._named(form, label) or self._named(self._respelt.get(form), label)
+            # 甘草合剂 is a medicine of its own, and no form of the herb.
+            if concept and (role is not Role.MEDICINE or _distance(label, concept.label) != 1):
                 return Link(concept, concept.code)
         for form in dict.fromkeys(forms):
             if concept := self._mistyped(form, label):
                 return Link(concept, concept.code)
-        return self._without_site(forms[-1], label) if role in _KINDS else None
+        # The plainest form may have lost the very word that follows the site.
+        links = (self._without_site(form, label) for form in dict.fromkeys(forms[-2:]))
+        return next(filter(None, links), None) if role in _KINDS else None
 
     def _forms(self, key: str, role: Role | None) -> Iterator[str]:
         yield usual_spelling(key)
@@ -106,12 +112,13 @@ class Matcher:
                 if concept := self._named(wider + rest, label):
                     return Link(concept, concept.code)
         for cut in range(1, len(key) - 1):
-            if self._site(key[:cut]) and (concept := self._named(key[cut:], label)):
+            is_ambiguous = key[cut:].isascii() and key[cut:] not in _IMAGING
+            if not is_ambiguous and self._site(key[:cut]) and (concept := self._named(key[cut:], label)):
                 return Link(concept, "")
         return None
 
     def _site(self, key: str) -> Concept | None:
-        return self._named(key, "BODY") or self._named(key.removesuffix("部"), "BODY")
+        return self._named(key, "BODY") or self._named(key.removesuffix("部"), "BODY") or self._named(f"{key}部", "BODY")
 
     def _wider_sites(self, site: Concept) -> Iterator[str]:
         """Its other names, and then those of the part that it lies in."""

@@ -10,14 +10,23 @@ from importlib.resources import files
 from ..text.folding import fold
 
 # % names a share, as in NEUT%.
-_NOISE = re.compile(r"[^\w%+]|_")
-_ROMAN = {code: unicodedata.normalize("NFKC", chr(code)).lower() for code in range(0x2160, 0x2180)}
+_NOISE = re.compile(r"[^\w%+\0]|_")
+_ROMAN = re.compile("[\u2160-\u217f]")
 _Rewrites = list[tuple[re.Pattern[str], str]]
+
+
+def _in_letters(numeral: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", numeral[0]).lower()
 
 
 def name_key(name: str) -> str:
     """Case, width, script, spaces and punctuation do not matter."""
-    return _NOISE.sub("", fold(name).translate(_ROMAN))
+    return _NOISE.sub("", _ROMAN.sub(_in_letters, fold(name)))
+
+
+def name_keys(names: list[str]) -> list[str]:
+    """The same for many, which is several times quicker."""
+    return name_key("\0".join(name.replace("\0", "") for name in names)).split("\0") if names else []
 
 
 @cache

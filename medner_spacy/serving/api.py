@@ -81,7 +81,8 @@ async def _unless_left(answer: asyncio.Future[list[Rows]], client: Request) -> l
     """Once the body is read, the only message left to receive is that the client has gone."""
     leaving = asyncio.ensure_future(client.receive())
     try:
-        await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
+        both: list[asyncio.Future] = [answer, leaving]
+        await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
             raise ClientDisconnect
         return answer.result()

@@ -52,17 +52,20 @@ def repaired(note: str) -> str:
     return _LOST_BELOW.sub("下", note).replace("叒", " ")
 
 
+def national_tables(folder: str) -> dict[str, list[list[str]]]:
+    """Rows of a code and a name."""
+    home = fetch(CATALOGUE["icd_nhsa"], folder)
+    return {"diagnoses": _rows(home / "ZD_INFO.dat", " "), "operations": _rows(home / "SS_INFO.dat", " ")}
+
+
 @cache
 def reference_lists(folder: str) -> dict[str, list[str]]:
-    thuocl, herbs, icd = (
-        fetch(CATALOGUE[name], folder) for name in ("lexicon", "herbs", "icd_nhsa")
-    )
+    thuocl, herbs = (fetch(CATALOGUE[name], folder) for name in ("lexicon", "herbs"))
     _, *herb_rows = _rows(herbs / "Chinese_herbal_pieces.tsv", "\t")
     return {
         "THUOCL": [row[0].strip() for row in _rows(thuocl / "THUOCL_medical.txt", "\t")],
         "herbs": [name for row in herb_rows for name in (row[1], *row[2].split("|")) if name],
-        "diagnoses": [row[1] for row in _rows(icd / "ZD_INFO.dat", " ")],
-        "operations": [row[1] for row in _rows(icd / "SS_INFO.dat", " ")],
+        **{kind: [row[1] for row in rows] for kind, rows in national_tables(folder).items()},
     }
 
 
