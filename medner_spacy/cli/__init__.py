@@ -4,6 +4,8 @@ import io
 import signal
 import sys
 import threading
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -21,8 +23,20 @@ for group in (tagging, serving, corpus, training, evaluation, models):
     app.add_typer(group.app)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"medner-spacy {metadata.version('medner-spacy')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _tidy_on_termination(context: typer.Context) -> None:
+def _tidy_on_termination(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     # SIGTERM then unwinds the program as Ctrl-C does, so that scratch files are removed.
     if threading.current_thread() is threading.main_thread():
         before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

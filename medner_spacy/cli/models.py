@@ -1,6 +1,8 @@
 """The commands that make vectors, dictionaries and packages."""
 
+import os
 import shlex
+import subprocess
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -63,11 +65,21 @@ def package(
     output: OutputFolder,
     name: Annotated[str, typer.Option(help="The name after the language code.")] = "medner_crf",
     version: str = "0.1.0",
+    keep_identifiers: Annotated[
+        bool,
+        typer.Option(
+            "--keep-identifiers", help="Allow a dictionary or ruler that may identify people."
+        ),
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Build the model's wheel, beside the library's."""
     from ..pipelines.wheels import build_wheels
 
-    wheels = build_wheels(model, output, name, version, overwrite=overwrite)
+    wheels = build_wheels(
+        model, output, name, version, warn, keep_identifiers=keep_identifiers, overwrite=overwrite
+    )
     typer.echo("Install both in one command:")
-    typer.echo(f"pip install {shlex.join(map(str, wheels))}")
+    # Windows' shell takes no single quotes.
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    typer.echo(f"pip install {join(map(str, wheels))}")

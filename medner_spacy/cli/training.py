@@ -74,6 +74,10 @@ def distil(
     ensemble: Annotated[
         int, typer.Option(min=1, help="How many teachers to train, if none is named.")
     ] = 3,
+    held_out: Annotated[
+        list[Path] | None,
+        typer.Option(help="A DocBin of test texts, whose copies in the raw notes are left out."),
+    ] = None,
     config: Config = "",
     base: Base = "",
     default_base: DefaultBase = "",
@@ -97,6 +101,7 @@ def distil(
             output,
             teachers=list(filter(None, teacher or [])),
             ensemble=ensemble,
+            held_out=held_out or (),
             raw_files=[path for path in raw if path.is_file()],
             config=config,
             base=base,

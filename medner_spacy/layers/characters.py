@@ -48,8 +48,16 @@ def build_ngram_embed(
     width: int, rows: int, templates: list[list[int]], noise: float = 0.5
 ) -> Embed:
     """The sum of a hashed row for each template: the offsets, from a token, of one n-gram."""
-    find_rows = partial(_ngram_rows, templates)
-    return table_embed("ngram_embed", width, find_rows, partial(_init_table, rows, 0.01), noise)
+    from .screening import hide_private_ngrams
+
+    init = partial(_init_ngrams, rows)
+    find_rows, learn = partial(_ngram_rows, templates), partial(hide_private_ngrams, templates)
+    return table_embed("ngram_embed", width, find_rows, init, noise, learn=learn, screened=False)
+
+
+def _init_ngrams(n_rows: int, model: Embed, X: object = None, Y: object = None) -> None:
+    _init_table(n_rows, 0.01, model)
+    model.attrs["screened"] = True
 
 
 def _init_table(
@@ -76,12 +84,16 @@ def character_row(token: str) -> int:
     return own[folded] if folded in own else len(own) + hash_string(folded) % SHARED_ROWS
 
 
-def _numbers(token: str) -> tuple[int, int, int]:
+def term_key(token: str) -> int:
     folded = fold(token)
-    hashed = hash_string(folded)
+    if token.isspace():
+        return SPACE_KEY
     script = 0 if not folded.isascii() else 1 if folded.isalpha() else 2 if folded.isdigit() else 0
-    key = SPACE_KEY if token.isspace() else STOP_KEY if folded in _STOPS else hashed & ~3 | script
-    return character_row(token), hashed, key
+    return STOP_KEY if folded in _STOPS else hash_string(folded) & ~3 | script
+
+
+def _numbers(token: str) -> tuple[int, int, int]:
+    return character_row(token), hash_string(fold(token)), term_key(token)
 
 
 _cached_numbers = PerToken(_numbers, len(TokenNumbers._fields))

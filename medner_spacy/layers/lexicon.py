@@ -1,5 +1,6 @@
 """A layer that tells each token which known terms it lies in, and where."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,9 +12,11 @@ from spacy.tokens import Doc
 from thinc.api import Model, deserialize_attr, serialize_attr
 from thinc.types import Floats2d
 
+from ..schema.identifiers import NEUTRAL_LISTS, is_clinical
 from .characters import token_numbers
 from .lstm import NO_ROW
-from .mentions import FOLDS, Mentions, learn, text_key
+from .mentions import FOLDS, learn
+from .screening import Mentions, text_key
 from .table import Embed
 from .terms import MOST_FEATURES, ROLES, TermIndex, index_of, mark, matches_in
 
@@ -59,6 +62,28 @@ class Lexicon:
         seen = self.seen_by >> FOLDS == 1
         return Lexicon(self.keys[seen], self.kinds[seen], self.names)
 
+    def screened(self) -> "Lexicon":
+        """Without the terms learned under labels that are not clinical, judged by hashes alone."""
+        whole = self.for_new_texts()
+        clinical_lists, kinds_by_label = [], defaultdict(list)
+        for kind, name in enumerate(whole.names):
+            source, _, label = name.partition(":")
+            if source != "list":
+                kinds_by_label[label].append(kind)
+            elif label not in NEUTRAL_LISTS:
+                clinical_lists.append(kind)
+        known = whole.keys[np.isin(whole.kinds, clinical_lists)]
+        learned, private = np.zeros((2, len(whole.keys)), bool)
+        for label, kinds in kinds_by_label.items():
+            own = np.isin(whole.kinds, kinds)
+            terms = np.unique(whole.keys[own])
+            learned |= own
+            if not is_clinical(label, int(np.isin(terms, known).sum()), len(terms)):
+                private |= own
+        # The same term may have been mislabelled as clinical elsewhere.
+        private |= learned & np.isin(whole.keys, np.setdiff1d(whole.keys[private], known))
+        return Lexicon(whole.keys[~private], whole.kinds[~private], whole.names)
+
     def with_mentions(self, texts: Sequence[Mentions]) -> "Lexicon":
         """They replace what was known of the same terms under the same labels."""
         old, new = self.for_new_texts(), learn(texts)
@@ -86,7 +111,12 @@ def _load(_: object, data: bytes, name: str, model: Model) -> Lexicon:
 
 
 def build_lexicon_embed(width: int, learn_terms: bool) -> Embed:
-    attrs = {"lexicon": Lexicon(), "learn": _learn if learn_terms else None}
+    attrs = {
+        "lexicon": Lexicon(),
+        "learn": _learn if learn_terms else None,
+        "screen": _screen,
+        "screened": False,
+    }
     return Model("lexicon_embed", forward, dims={"nO": width}, params={"E": None}, attrs=attrs)
 
 
@@ -98,7 +128,16 @@ def set_lexicon(model: Embed, lexicon: Lexicon, known_rows: np.ndarray) -> None:
     model.set_param("E", model.ops.asarray2f(table))
 
 
+def _screen(model: Embed) -> int:
+    if model.attrs["screened"]:
+        return 0
+    before = model.attrs["lexicon"]
+    model.attrs.update(lexicon=before.screened(), screened=True)
+    return len(before.keys) - len(model.attrs["lexicon"].keys)
+
+
 def _learn(model: Embed, texts: Sequence[Mentions]) -> None:
+    _screen(model)
     lexicon = model.attrs["lexicon"].with_mentions(texts)
     set_lexicon(model, lexicon, model.ops.to_numpy(model.get_param("E")))
 

@@ -4,33 +4,20 @@ A text that saw its own mentions would teach the network to copy the lexicon. So
 folds, and each fold sees only what the others say.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..schema.gold import alternatives
-from ..text.folding import fold
 from ..util.batching import windows
+from .screening import Mentions, private_spans, text_key
 from .terms import index_of, keys_of, matches_in
 
 # One more fold, which holds no text, stands for any new one.
 FOLDS = 15
 # Neighbouring pieces are from one note, and share its terms, so a fold is a few long runs.
 RUNS = 3
-_PERSONAL = re.compile(
-    r"^(per|id|nr)$|(?<!drug.)(?<!disease.)(?<!test.)name|person|people|patient|doctor|staff|phone"
-    r"|address|mail|姓名|人名|名字|人物|人员|患者|病人|医生|医师|地址|住址|电话|证号|院号|案号"
-)
-
-
-class Mentions(NamedTuple):
-    """One text's term keys, the tokens and label of each entity, and the labels that it marks."""
-
-    tokens: np.ndarray
-    spans: list[tuple[int, int, str]]
-    marked: frozenset[str] | None
 
 
 class Learned(NamedTuple):
@@ -42,17 +29,11 @@ class Learned(NamedTuple):
     fold_of: dict[int, int]
 
 
-def text_key(tokens: np.ndarray) -> int:
-    return hash(tokens.tobytes())
-
-
-def is_personal(label: str) -> bool:
-    """A hash can confirm a guess, so people's names and numbers are not kept even as hashes."""
-    return any(_PERSONAL.search(fold(name)) for name in alternatives(label))
-
-
 def learn(given: Sequence[Mentions]) -> Learned:
-    """A term is `usually` an entity of its label, or only `sometimes`: in half its uses or less."""
+    """A term is `usually` an entity of its label, or only `sometimes`: in half its uses or less.
+
+    A hash can confirm a guess, so no private mention becomes a term.
+    """
     texts = list({text_key(text.tokens): text for text in given}.values())
     tokens = np.concatenate([text.tokens for text in texts])
     bounds = np.cumsum([0, *(len(text.tokens) for text in texts)])
@@ -68,7 +49,8 @@ def learn(given: Sequence[Mentions]) -> Learned:
     owners, firsts, stops, numbers = np.array(rows, np.int64).reshape(-1, 4).T
     firsts, stops = firsts + bounds[owners], stops + bounds[owners]
     keys = keys_of(tokens, firsts, stops).astype(np.int64)
-    kept = (keys != 0) & ~np.array([is_personal(label) for label in labels], bool)[numbers]
+    private = np.array([flag for flags in private_spans(texts) for flag in flags], bool)
+    kept = (keys != 0) & ~private
     entries, inverse = np.unique((keys << 16 | numbers)[kept], return_inverse=True)
     keys, numbers = (entries >> 16).astype(np.uint32), entries & 0xFFFF
 

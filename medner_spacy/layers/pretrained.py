@@ -1,6 +1,9 @@
-"""An embedding that starts from word2vec vectors. It keeps hashes of the words, not the words."""
+"""An embedding that starts from word2vec vectors. It keeps hashes of the words, not the words.
 
-from collections.abc import Callable
+A hash can confirm a guess, so only public words and those of clinical mentions keep their rows.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +12,11 @@ from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..schema.identifiers import looks_like_identifier, shipped_terms
 from ..text.folding import fold
+from .characters import term_key
+from .public_words import public_words
+from .screening import Mentions, common_characters, private_spans
 from .table import Embed, table_embed
 
 # Takes the training texts as lists of tokens. Gives words, commonest first, and their vectors.
@@ -21,7 +28,8 @@ SPREAD = 0.3
 
 def build_pretrained_embed(vectors: VectorSource) -> Embed:
     init, keys = partial(_init, vectors), np.empty(0, np.uint64)
-    return table_embed("pretrained_embed", None, _rows, init, 0.1, keys=keys, wants_corpus=True)
+    attrs = {"keys": keys, "wants_corpus": True, "screen": _screen, "screened": False}
+    return table_embed("pretrained_embed", None, _rows, init, 0.1, **attrs)
 
 
 def normal_form(vocab: Vocab) -> Callable[[str], str]:
@@ -49,6 +57,44 @@ def _init(source: VectorSource, model: Embed, X: list[Doc], Y: object = None) ->
     model.attrs["keys"] = np.array(keys, np.uint64)
     model.set_dim("nO", table.shape[1])
     model.set_param("E", model.ops.asarray2f(table))
+    tokens = {token.text for doc in X for token in doc}
+    model.attrs["learn"] = partial(_learn, {term_key(token): normalise(token) for token in tokens})
+
+
+def _learn(words: dict[int, str], model: Embed, texts: Sequence[Mentions]) -> None:
+    clinical: set[str] = set()
+    identifiers: set[str] = set()
+    for text, flags in zip(texts, private_spans(texts, words), strict=True):
+        for (first, stop, _), is_private in zip(text.spans, flags, strict=True):
+            own = [words[key] for key in text.tokens[first:stop].tolist()]
+            if not is_private:
+                clinical.update(word for word in own if not looks_like_identifier(word))
+            elif len(own) == 1 and len(own[0]) > 1:
+                # A name may be an ordinary word, such as 高原.
+                identifiers.update(own)
+    _keep_public(model, clinical, identifiers - shipped_terms())
+    model.attrs["learn"] = None
+
+
+def _screen(model: Embed) -> int:
+    return 0 if model.attrs["screened"] else _keep_public(model, set(), set())
+
+
+def _keep_public(model: Embed, clinical: set[str], identifiers: set[str]) -> int:
+    """Returns the number of rows that went."""
+    keys = model.attrs["keys"]
+    kept = _among(keys, common_characters())
+    # A table of characters need not wait for the list of words.
+    if not kept.all():
+        kept = _among(keys, public_words() | clinical) & ~_among(keys, identifiers)
+    table = model.ops.to_numpy(model.get_param("E"))
+    model.set_param("E", model.ops.asarray2f(np.vstack([table[:-2][kept], table[-2:]])))
+    model.attrs.update(keys=keys[kept], screened=True)
+    return int((~kept).sum())
+
+
+def _among(keys: np.ndarray, words: set[str] | frozenset[str]) -> np.ndarray:
+    return np.isin(keys, np.fromiter(map(hash_string, words), np.uint64, len(words)))
 
 
 def _rows(model: Embed, docs: list[Doc]) -> np.ndarray:

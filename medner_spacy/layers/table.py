@@ -19,9 +19,9 @@ def table_embed(
     """In training, `noise` times the dropout rate of the rows are swapped for random ones.
 
     That is how a new text looks, whose unseen n-grams hash to arbitrary rows, so the layers above
-    learn not to lean on any one of them.
+    learn not to lean on any one of them. The rows that `hidden_rows` flags are always swapped.
     """
-    attrs.update(find_rows=find_rows, noise=noise, dropout_rate=0.0)
+    attrs.update(find_rows=find_rows, noise=noise, dropout_rate=0.0, hidden_rows=None)
     return Model(name, forward, init=init, dims={"nO": width}, params={"E": None}, attrs=attrs)
 
 
@@ -31,6 +31,8 @@ def forward(model: Embed, docs: list[Doc], is_train: bool) -> tuple[list[Floats2
     rows = model.attrs["find_rows"](model, docs).astype(np.int32)
     if is_train:
         swapped = np.random.random(rows.shape) < model.attrs["noise"] * model.attrs["dropout_rate"]
+        if model.attrs["hidden_rows"]:
+            swapped |= model.attrs["hidden_rows"](docs)
         rows[swapped] = np.random.randint(len(table), size=swapped.sum())
     rows = ops.asarray(rows)
     vectors = ops.gather_add(table, rows) if len(rows) else ops.alloc2f(0, table.shape[1])

@@ -1,6 +1,7 @@
 """spacy-transformers' layer, made quicker on a CPU by bfloat16 and by freezing its lower part."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from spacy.tokens import Doc
@@ -11,7 +12,8 @@ from thinc.api import CupyOps, get_current_ops
 
 def has_bfloat16() -> bool:
     """Elsewhere torch emulates it, which is slower than float32."""
-    found = torch.cpu.get_capabilities()
+    # An older torch cannot tell.
+    found = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     return any(found.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
@@ -38,7 +40,14 @@ class Transformer(TransformerModel):
         # NumPy has no bfloat16.
         for key, values in batch.model_output.items():
             batch.model_output[key] = values.float()
-        return batch, backprop
+        return batch, partial(self._backprop, backprop)
+
+    def _backprop(self, backprop: Callable, gradient: FullTransformerBatch) -> list[Doc]:
+        # Under mixed precision Thinc divides the whole accumulated gradient by the loss scale
+        # after each pass, so what earlier passes left must be scaled up again first.
+        earlier = [each.grad for each in self.transformer.parameters() if each.grad is not None]
+        self._get_shim()._grad_scaler.scale(earlier, inplace=True)
+        return backprop(gradient)
 
     def _freeze(self) -> None:
         # ALBERT's layers are all one, and the top layer of any model must be left to learn.

@@ -9,7 +9,7 @@ from ..io.outputs import Guard, staged
 from ..pipes.ner_crf.dictionary_files import read_entries
 from ..util.errors import MednerError, Warn
 from .loading import crf_pipes, files_of, is_pipeline, load_pipeline
-from .privacy import without_seen_words
+from .privacy import strip_identifiers, without_seen_words
 
 # In the meta of such a copy. Unlike a trained model, it can be made again in a moment.
 DICTIONARY_COPY = "dictionary_copy"
@@ -35,6 +35,7 @@ def save_with_dictionary(
     for pipe in pipes:
         entries = read_entries(terms, pipe.labels, encoding, warn)
         (pipe.set_dictionary if replace else pipe.extend_dictionary)(entries)
+    strip_identifiers(nlp)
     nlp.meta[DICTIONARY_COPY] = True
     with staged(output, guard) as scratch:
         without_seen_words(nlp).to_disk(scratch)

@@ -1,10 +1,12 @@
 """Load a pipeline that the user named."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import spacy
 from spacy.language import Language
+from thinc.api import Model
 
 from .. import READY_MODEL
 from ..util.errors import MednerError
@@ -37,6 +39,11 @@ def crf_pipes(nlp: Language) -> list["CRFEntityRecognizer"]:
     """The active components that the `ner_crf` factory made, whatever their names."""
     names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "ner_crf"]
     return [cast("CRFEntityRecognizer", nlp.get_pipe(name)) for name in names]
+
+
+def layers_of(pipe: Any) -> Iterator[Model]:
+    model = getattr(pipe, "model", None)
+    return iter(model.walk() if isinstance(model, Model) else ())
 
 
 def files_of(nlp: Language) -> list[Path]:

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,10 +14,11 @@ from spacy.cli.package import get_third_party_dependencies
 from spacy.language import Language
 
 from ..io.outputs import Guard, staged
-from ..util.errors import MednerError
+from ..util.errors import MednerError, Warn
 from ..util.shipped import shipped
+from .disclosures import refuse_disclosures
 from .loading import files_of, load_pipeline
-from .privacy import without_seen_words
+from .privacy import strip_identifiers, without_seen_words
 
 LIBRARY = "medner-spacy"
 _EXTRA_OF = {
@@ -38,7 +38,14 @@ def load(**overrides):
 
 
 def build_wheels(
-    model: str, output: Path, name: str, version: str, *, overwrite: bool = False
+    model: str,
+    output: Path,
+    name: str,
+    version: str,
+    warn: Warn,
+    *,
+    keep_identifiers: bool = False,
+    overwrite: bool = False,
 ) -> list[Path]:
     """The package is called LANG_NAME, as with `spacy package`."""
     if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name):
@@ -48,9 +55,14 @@ def build_wheels(
     except InvalidVersion:
         raise MednerError(f"--version {version!r}: use a version such as 1.0.0.") from None
     nlp = load_pipeline(model)
+    if not keep_identifiers:
+        refuse_disclosures(nlp, model)
+    if stripped := strip_identifiers(nlp):
+        warn(f"Hashed terms left out, because they may identify someone: {stripped}")
     guard = Guard(files_of(nlp), overwrite, zipfile.is_zipfile)
-    with staged(output, guard) as scratch, tempfile.TemporaryDirectory(dir=scratch.parent) as trees:
-        for tree in (_model_tree(nlp, Path(trees), name, version), _library_tree(Path(trees))):
+    with staged(output, guard) as scratch:
+        trees = scratch.with_name("trees")
+        for tree in (_model_tree(nlp, trees, name, version), _library_tree(trees)):
             pack = [sys.executable, "-m", "wheel", "pack", str(tree), "--dest-dir", str(scratch)]
             subprocess.run(pack, check=True, stdout=subprocess.DEVNULL)
         return [output / wheel.name for wheel in sorted(scratch.iterdir())]
@@ -60,10 +72,6 @@ def _model_tree(nlp: Language, root: Path, name: str, version: str) -> Path:
     package = f"{nlp.lang}_{name}"
     requirements = _requirements(nlp)
     nlp.meta.update(name=name, version=version, requirements=requirements)
-    # A corpus's file name can give away a ward or a patient.
-    nlp.config["paths"] = dict.fromkeys(nlp.config["paths"])
-    for reader in nlp.config["corpora"].values():
-        reader.pop("base", None)
     folder = root / package / package
     folder.mkdir(parents=True)
     without_seen_words(nlp).to_disk(folder / f"{package}-{version}")

@@ -28,10 +28,10 @@ _LABELS = {
     Role.SYMPTOM: """
         SYMPTOM TONGUE PULSE SYMPTOMS SYM SIGN SIGNS ADE SIDEEFF 症状 体征 症状和体征 症状体征
         临床表现 舌象 脉象""",
-    Role.FINDING: "FINDING 影像所见 检查所见",
+    Role.FINDING: "FINDING TEST_VALUE PATHOGENESIS 影像所见 检查所见",
     Role.DIAGNOSIS: """
-        DISEASE SYNDROME DISEASES DIS DIAGNOSIS 疾病 诊断 疾病和诊断 疾病诊断 西医诊断 中医诊断
-        中医证候 证候 证型""",
+        DISEASE SYNDROME DISEASES DIS DIAGNOSIS REASON 疾病 诊断 疾病和诊断 疾病诊断 西医诊断
+        中医诊断 中医证候 证候 证型""",
     Role.FEELING: "EMOTION 情绪",
     Role.PATHOGEN: "PATHOGEN MIC 病原体 微生物",
     Role.HABIT: "HABIT 嗜好 生活习惯",
@@ -46,11 +46,12 @@ _LABELS = {
     Role.SITE: "BODY BOD ANATOMY 身体部位 解剖部位 部位",
     Role.DEMOGRAPHIC: "AGE GENDER SEX 年龄 性别",
     Role.IDENTIFIER: "NAME PERSON PER ORG LOC GPE DEPARTMENT DEP 姓名 科室",
-    Role.WORDING: "CROWD TIME DATE FEATURE DURATION FREQUENCY LEVEL 时间 人群",
+    Role.WORDING: "CROWD TIME DATE FEATURE DURATION FREQUENCY LEVEL CLASS METHOD 时间 人群",
 }
 _ROLES = {label.lower(): role for role, labels in _LABELS.items() for label in labels.split()}
 
 
 def role_of(label: str) -> Role | None:
-    """Case, width and script do not matter."""
-    return _ROLES.get(fold(label))
+    """Case, width and script do not matter. A label may declare its role: `symptom:主诉`."""
+    declared, colon, _ = fold(label).partition(":")
+    return Role(declared) if colon and declared in tuple(Role) else _ROLES.get(fold(label))

@@ -1,6 +1,5 @@
 """`medner distil`: teachers tag raw text, and a fast model learns from that and from the gold."""
 
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -35,26 +34,28 @@ def distil(
     teachers: Sequence[str] = (),
     ensemble: int = 3,
     raw_files: Sequence[Path] = (),
+    held_out: Sequence[Path] = (),
     overwrite: bool = False,
     **options: Any,
 ) -> Path:
     """With no `teachers`, it first trains `ensemble` of them. `options` are as for training."""
-    gold, dev = read_texts(train_path), read_texts(dev_path)
-    texts = without_copies(raw, dev)
+    gold, unseen = read_texts(train_path), [dev_path, *held_out]
+    # `medner convert` writes a split's parts side by side.
+    if (test_path := dev_path.with_name("test.spacy")).exists():
+        unseen.append(test_path)
+    texts = without_copies(raw, [text for path in unseen for text in read_texts(path)])
     if not texts:
-        raise MednerError("There is no raw text left once copies of the dev texts are set aside.")
+        raise MednerError("There is no raw text left without the copies of dev and test texts.")
     others = [*teachers, *map(str, raw_files), options.get("config"), options.get("base")]
-    guard = model_guard([train_path, dev_path], others, overwrite)
-    with (
-        staged(output, guard, MODEL_FOLDERS) as scratch,
-        tempfile.TemporaryDirectory(dir=scratch.parent) as folder,
-    ):
+    guard = model_guard([train_path, *unseen], others, overwrite)
+    with staged(output, guard, MODEL_FOLDERS) as scratch:
+        folder = scratch.with_name("work")
         for seed in range(0 if teachers else ensemble):
             print(f"Teacher {seed + 1} of {ensemble}", flush=True)
             seeded = options | {
                 "overrides": options.get("overrides", {}) | {"system.seed": seed + 1}
             }
-            best = train_model(train_path, dev_path, Path(folder, str(seed)), **seeded)
+            best = train_model(train_path, dev_path, folder / str(seed), **seeded)
             teachers = [*teachers, str(best)]
         pipelines = list(map(load_teacher, teachers))
         labels = labels_in(gold).intersection(*map(labels_known, pipelines))
@@ -63,8 +64,8 @@ def distil(
         mixed = with_gold(
             taught(pipelines, texts, labels), list(completed(pipelines, gold, labels))
         )
-        write_texts(mixed, Path(folder, "train.spacy"))
-        best = train_model(Path(folder, "train.spacy"), dev_path, scratch, **options)
+        write_texts(mixed, folder / "train.spacy")
+        best = train_model(folder / "train.spacy", dev_path, scratch, **options)
     return output / best.name
 
 

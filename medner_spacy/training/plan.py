@@ -8,10 +8,14 @@ from spacy.language import Language
 from spacy.util import registry, resolve_dot_names
 
 from ..pipelines.loading import crf_pipes
+from ..pipelines.privacy import strip_identifiers
+from ..util.errors import MednerError
 
 AUTOMATIC = -1
 # A fresh model first learns to find nothing, and so scores below its untrained guesses.
 LEAST_PATIENCE = 300
+# The share of the peak rate that is safe to hold for any number of steps.
+STEADY_SHARE = 0.25
 
 
 def make_run_plan(
@@ -24,6 +28,8 @@ def make_run_plan(
     """
 
     def plan(nlp: Language) -> Language:
+        # A sourced component may be an older one, and is not initialized.
+        strip_identifiers(nlp)
         config = nlp.config.interpolate()
         settings, planned = config["training"], nlp.config["training"]
         steps = settings["max_steps"]
@@ -48,8 +54,21 @@ def make_run_plan(
     return plan
 
 
-def warmup_then_decay(rate: float, steps: int, warmup: float = 0.05) -> Iterator[float]:
-    """Rise to `rate` over the first `warmup` share of the steps, then fall in a line toward 0."""
+def warmup_then_decay(rate: float, steps: int | str, warmup: float = 0.05) -> Iterator[float]:
+    """Rise to `rate` over the first `warmup` share of the steps, then fall in a line toward 0.
+
+    Outside `spacy train`, as in `nlp.update`, spaCy leaves `${training.max_steps}` as text. Such a
+    loop has no known length, and gets a steady rate.
+    """
+    if not isinstance(steps, str):
+        return _rise_and_fall(rate, steps, warmup)
+    if not steps.startswith("${"):
+        raise MednerError(f"medner.WarmupThenDecay.v1: steps must be a number, not {steps!r}.")
+    # Thinc takes a generator, and no other iterator.
+    return (STEADY_SHARE * rate for _ in count())
+
+
+def _rise_and_fall(rate: float, steps: int, warmup: float) -> Iterator[float]:
     for step in count(1):
         rising = step / max(1.0, warmup * steps)
         falling = (steps + 2 - step) / max(1.0, (1 - warmup) * steps) if steps else 1.0

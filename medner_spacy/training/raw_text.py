@@ -11,6 +11,7 @@ from ..io.decoding import read_text
 from ..io.docbins import read_docs
 from ..io.outputs import Guard, head_of_file, staged
 from ..io.sources import paths_under
+from ..layers.public_words import public_words
 from ..text.folding import fold
 from ..text.tokenizers import jieba_words
 from ..util.errors import MednerError
@@ -39,6 +40,9 @@ def write_vectors(
         for file in files
         for line in _lines(file)
     ]
+    if words:
+        # The file lists its words, so it gets none that could be a name or a number.
+        texts = [list(filter(public_words().__contains__, text)) for text in texts]
     vectors = train_word2vec(texts, width, window)
     with staged(output.parent, guard) as scratch:
         vectors.save_word2vec_format(str(scratch / output.name), binary=is_binary(output))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, train
 from spacy.util import load_config, registry, resolve_dot_names
@@ -14,12 +15,12 @@ from spacy.util import load_config, registry, resolve_dot_names
 from ..io.docbins import docbin_files
 from ..io.outputs import Guard, staged
 from ..pipelines.loading import crf_pipes, is_pipeline, load_pipeline
-from ..pipelines.privacy import without_seen_words
+from ..pipelines.privacy import strip_identifiers, without_seen_words
 from ..util.errors import MednerError
 from .blending import blend
 from .calibration import calibrate
 from .corpus_files import GoldText, labels_in, marking_only, read_texts, write_texts
-from .device import Device, activate
+from .device import Device, activate, described
 from .recipes import DEFAULT_CONFIG, config_path, has_default_model, only_adapts, overridden, resume
 
 MODEL_FOLDERS = (DIR_MODEL_BEST, DIR_MODEL_LAST)
@@ -58,9 +59,11 @@ def train_model(
     for path, found in ((train_path, labels), (dev_path, labels_in(dev))):
         if not found:
             raise MednerError(f"{path}: there are no entities in it.")
-    gpu_id, device_name = activate(device)
-    print(f"Device: {device_name}", flush=True)
+    gpu_id = activate(device)
     overrides = {**(overrides or {}), "paths.train": str(train_path), "paths.dev": str(dev_path)}
+    # Any config of the user's own gets this too.
+    if not recipe.get("training", {}).get("before_to_disk"):
+        overrides.setdefault("training.before_to_disk", {"@callbacks": "medner.RemoveSeenWords.v1"})
     if vectors:
         if base or "vectors" not in recipe.get("paths", ()):
             raise MednerError("--vectors: this run uses no vectors. The bigru configs do.")
@@ -77,15 +80,29 @@ def train_model(
         dev = marking_only(dev, labels)
     else:
         nlp = init_nlp(overridden(recipe, overrides), use_gpu=gpu_id)
+    print(f"Device: {described(device, gpu_id, nlp)}", flush=True)
     with staged(output, guard) as scratch:
         train(nlp, scratch, use_gpu=gpu_id, stdout=_Progress(), stderr=sys.stderr)
         best = load_pipeline(scratch / DIR_MODEL_BEST)
-        if base and only_adapts(original := load_pipeline(base), labels):
-            print(f"Share of the changes kept: {blend(original, best, dev)}")
-        for pipe in crf_pipes(best):
-            print(f"Confidence temperature: {calibrate(best, pipe, dev)}")
+        _finish(best, base, labels, dev)
         without_seen_words(best).to_disk(scratch / DIR_MODEL_BEST)
     return output / DIR_MODEL_BEST
+
+
+def _finish(nlp: Language, base: str | None, labels: frozenset[str], dev: list[GoldText]) -> None:
+    """Blend and calibrate the best checkpoint, and keep its recorded scores true."""
+    blended = False
+    if base and only_adapts(original := load_pipeline(base), labels):
+        print(f"Share of the changes kept: {blend(original, nlp, dev)}")
+        blended = True
+    for pipe in crf_pipes(nlp):
+        print(f"Confidence temperature: {calibrate(nlp, pipe, dev)}")
+    # A new temperature moves entities across a threshold.
+    if blended or any(pipe.threshold for pipe in crf_pipes(nlp)):
+        examples = [Example(nlp.make_doc(text), gold.to_doc(text, nlp.vocab)) for text, gold in dev]
+        scores, recorded = nlp.evaluate(examples), nlp.meta["performance"]
+        recorded.update({name: scores[name] for name in recorded if name in scores})
+        print(f"Dev F1 of the saved model: {100 * scores['ents_f']:.2f}")
 
 
 def model_guard(corpora: Sequence[Path], others: Sequence[str | None], overwrite: bool) -> Guard:
@@ -106,6 +123,7 @@ def train_on_texts(
 
 def _prepare_resumed(nlp: Language) -> None:
     """The parts of `initialize` that leave the weights alone."""
+    strip_identifiers(nlp)
     config = nlp.config.interpolate()
     (corpus,) = resolve_dot_names(config, [config["training"]["train_corpus"]])
     for pipe in crf_pipes(nlp):

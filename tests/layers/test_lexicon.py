@@ -6,7 +6,7 @@ from spacy.vocab import Vocab
 
 from medner_spacy.layers.characters import token_numbers
 from medner_spacy.layers.lexicon import Lexicon, build_lexicon_embed, set_lexicon
-from medner_spacy.layers.mentions import Mentions
+from medner_spacy.layers.screening import Mentions
 from medner_spacy.layers.starter import Starter
 from medner_spacy.layers.terms import LONGEST_TERM, ROLES, index_of, keys_of, matches_in
 from medner_spacy.text.tokenizers import CharTokenizer
@@ -80,18 +80,18 @@ def test_a_repeated_text_does_not_see_its_own_copy():
 @pytest.mark.parametrize(
     ("others", "marked", "kind"),
     [
-        (["手术室", "手术间"], None, "sometimes:OP"),
-        (["[手术切除|OP]", "[急诊手术|OP]"], None, "usually:OP"),
-        (["手术室", "手术间"], frozenset({"SYM"}), "usually:OP"),
+        (["手术室", "手术间"], None, "sometimes:PRO"),
+        (["[手术切除|PRO]", "[急诊手术|PRO]"], None, "usually:PRO"),
+        (["手术室", "手术间"], frozenset({"SYM"}), "usually:PRO"),
     ],
 )
 def test_only_uses_that_could_have_been_marked_count_against_a_term(others, marked, kind):
-    assert features(learned(["行[手术|OP]", *others], marked), "手术")[0] == {(kind, "B")}
+    assert features(learned(["行[手术|PRO]", *others], marked), "手术")[0] == {(kind, "B")}
 
 
 @pytest.mark.parametrize("label", ["NAME", "PER", "患者姓名", "patient_name", "Surname", "医师"])
 def test_names_are_not_kept_even_as_hashes(label):
-    lexicon = learned([f"[欧阳某|{label}][阿司匹林|DRUG_NAME]"])
+    lexicon = learned([f"[欧阳某|{label}][阿司匹林|DRUG]"])
     assert lexicon.keys.tolist() == [key_of("阿司匹林")]
 
 

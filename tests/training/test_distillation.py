@@ -44,6 +44,16 @@ def test_copies_of_held_out_texts_are_set_aside():
     assert without_copies(raw, held_out) == ["头晕", long[:20]]
 
 
+@pytest.mark.parametrize("name", ["test.spacy", "named.spacy"])
+def test_test_texts_are_not_taught(name, medner, write_corpus, tmp_path):
+    corpus = write_corpus(["[头痛|SYM]"])
+    write_corpus(["昨天[咳嗽|SYM]"]).rename(corpus.with_name(name))
+    (tmp_path / "raw.txt").write_text("昨天咳嗽", encoding="utf-8")
+    options = ["--held-out", corpus.with_name(name)] if name == "named.spacy" else []
+    code = medner("distil", corpus, corpus, "-o", tmp_path, "--raw", tmp_path / "raw.txt", *options)
+    assert "no raw text left" in code
+
+
 def test_the_student_learns_what_only_the_teacher_knew(medner, corpus, tmp_path):
     ruler("之乎者也").to_disk(tmp_path / "teacher")
     rows = "".join(f"{n},第{n}天有之乎者也\n" for n in range(60))

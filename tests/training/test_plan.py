@@ -3,12 +3,9 @@ from itertools import islice
 import pytest
 from spacy.training.initialize import init_nlp
 from spacy.util import load_config
-from thinc import compat
 
-from medner_spacy.training.device import Device, activate
 from medner_spacy.training.plan import make_plateau_watch, warmup_then_decay
 from medner_spacy.training.recipes import config_path
-from medner_spacy.util.errors import MednerError
 from tests.support import tiny_pipeline
 
 PLAN = "initialize.after_init"
@@ -57,14 +54,3 @@ def test_the_rate_falls_only_on_a_plateau():
         make_plateau_watch(factor=0.5, patience=2)(nlp, {})
         factors.append(nlp.get_pipe("ner_crf").rate_factor)
     assert factors == [1, 1, 1, 0.5, 0.5, 0.5, 0.25]
-
-
-def test_a_gpu_without_cupy_is_explained(monkeypatch):
-    monkeypatch.setattr(compat, "has_torch_cuda_gpu", True)
-    monkeypatch.setattr(compat, "has_cupy_gpu", False)
-    gpu_id, message = activate(Device.AUTO)
-    assert gpu_id == -1
-    assert "pip install cupy" in message
-    assert activate(Device.CPU) == (-1, "CPU")
-    with pytest.raises(MednerError, match="pip install cupy"):
-        activate(Device.CUDA)

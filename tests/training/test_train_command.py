@@ -1,4 +1,5 @@
 import zipfile
+from importlib import metadata
 
 import pytest
 import spacy
@@ -8,9 +9,10 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 from thinc.api import require_cpu
 
+from medner_spacy.training import blending
 from medner_spacy.training.recipes import config_path
 from medner_spacy.util.shipped import shipped
-from tests.support import NOTES, found, mentions, parse
+from tests.support import NOTES, example, found, mentions, parse
 
 CONFIGS = sorted(path.stem for path in shipped("configs").glob("*.cfg"))
 SMALL = ["--training.batcher.size", 400]
@@ -97,6 +99,29 @@ def test_fine_tuning_learns_a_label_and_keeps_unmarked_ones(medner, base, write_
     kept = [entity.label for text, entity in old if entity in found(nlp(text))]
     assert len(kept) >= len(old) / 2
     assert "DRUG" in kept
+
+
+def test_the_recorded_f1_is_that_of_the_blended_model(
+    medner, base, write_corpus, tmp_path, monkeypatch
+):
+    nlp = spacy.load(base)
+    nlp.meta["ready_trained"] = True
+    nlp.to_disk(tmp_path / "ready")
+    # Too small a share to learn the new labelling.
+    monkeypatch.setattr(blending, "SHARES", (0.01,))
+    notes = ["[头痛|DRUG]伴[恶心|DRUG]三天", "[咳嗽|SYM]，[发热|SYM]三天", "查[ＣＴ|TEST]"]
+    corpus = write_corpus(notes)
+    options = ["--base", tmp_path / "ready", "training.max_steps=100"]
+    assert medner("train", corpus, corpus, "-o", tmp_path, *options) == 0
+    tuned = spacy.load(tmp_path / "model-best")
+    scores = tuned.evaluate([example(tuned, note) for note in notes])
+    assert tuned.meta["performance"]["ents_f"] == pytest.approx(scores["ents_f"])
+    assert scores["ents_f"] < max(row["dev_f"] for row in tuned.meta["training"]["history"])
+
+
+def test_the_version_is_shown(medner, capsys):
+    assert medner("--version") == 0
+    assert capsys.readouterr().out == f"medner-spacy {metadata.version('medner-spacy')}\n"
 
 
 def test_fine_tuning_cannot_change_the_scheme(medner, base, corpus, tmp_path):
