@@ -46,7 +46,10 @@ def has_default_model(recipe: Config) -> bool:
         k: v for k, v in component.items() if k not in ("threshold", "fresh_rate", "crf_rate")
     }
     is_default = settings == {"factory": "ner_crf", "model": DEFAULT_MODEL}
-    return is_default and not others and recipe["nlp"] == default["nlp"]
+    same_tokens = all(
+        recipe["nlp"].get(key) == default["nlp"][key] for key in ("lang", "tokenizer")
+    )
+    return is_default and not others and same_tokens
 
 
 def only_adapts(nlp: Language, labels: frozenset[str]) -> bool:

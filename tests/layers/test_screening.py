@@ -7,9 +7,9 @@ KNOWN = ["头痛", "咳嗽", "发热"]
 # The labels of CCKS 2017 and 2019, cMedQANER, the TCM literature, Ruijin and DiaKG.
 PUBLIC_LABELS = """
     症状和体征 身体部位 疾病和诊断 检查和检验 治疗 手术 解剖部位 药物 影像检查 实验室检验 disease
-    crowd symptom body treatment time drug feature test 临床表现 中医治疗 西医诊断 方剂 中药 中医诊断
-    西医治疗 中医证候 中医治则 其他治疗 Method Reason Duration Test_Value Level Anatomy Amount
-    Frequency SideEff Operation Test_items Class ADE Pathogenesis any(DRUG|HERB)"""
+    crowd symptom body treatment time drug feature test 临床表现 中医治疗 西医诊断 方剂 中药
+    中医诊断 西医治疗 中医证候 中医治则 其他治疗 Method Reason Duration Test_Value Level
+    Anatomy Amount Frequency SideEff Operation Test_items Class ADE Pathogenesis any(DRUG|HERB)"""
 
 
 def private(**texts_by_label):

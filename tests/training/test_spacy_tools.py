@@ -64,7 +64,7 @@ def test_the_debug_commands_pass(name, saved, corpus, write_corpus, checkpoints)
     overrides = {"paths.train": corpus, "paths.dev": dev, **overrides_for(name, checkpoints)}
     options = [f"--{key}={value}" for key, value in overrides.items()]
     for arguments, verdict in [
-        (["config", path], "Config is valid"),
+        (["config", path, *options], "Config is valid"),
         (["data", path, *options], "Corpus is loadable"),
         (["model", path, "ner_crf", *options], "Initialized the model with the training corpus"),
     ]:

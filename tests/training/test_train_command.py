@@ -152,7 +152,7 @@ def test_a_mistake_is_named_and_the_old_model_stays(
 ):
     (tmp_path / "model-best").mkdir()
     (tmp_path / "model-best" / "kept").touch()
-    code = medner("train", corpus, corpus, "-o", tmp_path, *options)
+    code = medner("train", corpus, corpus, "-o", tmp_path, "--overwrite", *options)
     assert code
     assert cause in f"{code}{capsys.readouterr().out}"
     assert [path.name for path in tmp_path.rglob("*")] == ["model-best", "kept"]
