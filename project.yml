@@ -63,6 +63,11 @@ commands:
         python -m scripts.step scripts.public_corpora "${vars.public}" -o "corpus/${vars.public}"
         --from "${vars.public_folder}"
 
+  - name: tables
+    help: "Fetch and verify the national tables of diagnoses and operations."
+    script:
+      - python -m scripts.step scripts.national_tables --from "${vars.public_folder}"
+
   - name: vectors
     help: "Train word2vec vectors on raw text."
     script:
@@ -148,7 +153,7 @@ commands:
     help: "Pretrain the default encoder on those and on the labelled texts."
     script:
       - python -m scripts.step scripts.release.starter --from "${vars.public_folder}"
-    deps: ["training/release-work/taught.spacy", "scripts/release/starter.py"]
+    deps: ["training/release-work/taught.spacy", "assets/vocabulary.tsv", "scripts/release/starter.py"]
     outputs: ["assets/starter.npz"]
 
   - name: release-train

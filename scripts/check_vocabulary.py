@@ -11,6 +11,11 @@ from .release.sources import national_tables
 from .release.steps import sources_folder
 
 TABLE_OF = {"DISEASE": "diagnoses", "TREATMENT": "operations"}
+# The table lists each of these for one cause or site only, and the bare name says less.
+NARROWER_IN_TABLE = (
+    "骨折 肝损伤 胆管癌 脐疝 食管憩室 硬膜外血肿 炎性息肉 肠上皮化生 高脂血症性胰腺炎 EB病毒感染 "
+    "颈动脉斑块 高乳酸血症 白癣"
+)
 
 
 def faults(own: list[Concept], table: list[list[str]]) -> Iterator[str]:
@@ -20,7 +25,8 @@ def faults(own: list[Concept], table: list[list[str]]) -> Iterator[str]:
     for code, name, *_ in table:
         codes_of[name_key(name)].append(code)
     for concept in own:
-        listed = codes_of.get(name_key(concept.name))
+        is_exempt = concept.name in NARROWER_IN_TABLE.split()
+        listed = None if is_exempt else codes_of.get(name_key(concept.name))
         if listed and not (concept.code and any(c.startswith(concept.code) for c in listed)):
             yield f"{concept.name} has {concept.code or 'no code'}, and in the table {listed[0]}"
         elif concept.code and concept.code not in beginnings:
@@ -34,7 +40,9 @@ def main() -> None:
         names = {name_key(row[1]) for row in tables[table]}
         coded = [concept for concept in own if concept.code]
         named = sum(name_key(concept.name) in names for concept in coded)
-        print(f"{label}: {len(coded):,} of {len(own):,} have a code, {named:,} under the table's name")
+        print(
+            f"{label}: {len(coded):,} of {len(own):,} have a code, {named:,} under the table's name"
+        )
         found += faults(own, tables[table])
     print(*found, f"{len(found):,} faults", sep="\n")
     sys.exit(bool(found))

@@ -42,10 +42,12 @@ class PublicCorpus:
     rule: str = ""
     paths: dict[str, str] = field(default_factory=dict)
     suffixes: list[str] = field(default_factory=lambda: [""])
+    more_files: list[str] = field(default_factory=list)
 
     @property
     def files(self) -> list[str]:
-        return sorted(stem + suffix for stem in self.stems.split() for suffix in self.suffixes)
+        names = [stem + suffix for stem in self.stems.split() for suffix in self.suffixes]
+        return sorted(names + self.more_files)
 
 
 def read_catalogue(path: Path = CATALOGUE) -> dict[str, PublicCorpus]:

@@ -26,13 +26,17 @@ _BLOCK_RECORDS = 8192
 
 
 class Count(NamedTuple):
-    """For a label, `text` is empty. `states` has the mentions for each of `STATES`."""
+    """For a label, `text` is empty. `states` has the mentions for each of `STATES`.
+
+    `spellings` are the different ways in which a concept was written, the commonest first.
+    """
 
     label: str
     text: str
     mentions: int
     records: int
     states: list[int]
+    spellings: Sequence[str] = ()
 
 
 class Pair(NamedTuple):
@@ -73,9 +77,9 @@ class MentionCounts:
                         f"--by {by}: past the limit of {MAX_GROUPS} different values."
                     )
             owners.extend(repeat(owner, len(findings["text"])))
-            spelt.extend(
-                map(spellings.__getitem__, zip(findings["label"], findings["text"], strict=True))
-            )
+            concepts = findings.get("concept") or [None] * len(findings["text"])
+            written = zip(findings["label"], findings["text"], concepts, strict=True)
+            spelt.extend(map(spellings.__getitem__, written))
             try:
                 states.extend(map(state_of.__getitem__, findings["assertion"]))
             except KeyError as error:
@@ -87,15 +91,19 @@ class MentionCounts:
         self._merge_spellings(list(spellings), np.asarray(spelt))
 
     def _merge_spellings(self, spellings: list, spelt: np.ndarray) -> None:
-        """CT, ct and ＣＴ are one term, shown as it is most often spelt."""
+        """A concept is one term. So are CT, ct and ＣＴ, shown as they are most often spelt."""
         terms, labels = _numbering(), _numbering()
         term_of = np.zeros(len(spellings), np.int32)
         self._term_names: list[tuple[str, str]] = []
+        self._spellings: list[dict[str, str]] = []
         for index in np.argsort(-np.bincount(spelt), kind="stable").tolist():
-            label, text = spellings[index]
-            term_of[index] = terms[label, fold(text)]
+            label, text, concept = spellings[index]
+            term = terms[label, fold(concept or text)]
             if len(terms) > len(self._term_names):
-                self._term_names.append((label, text))
+                self._term_names.append((label, concept or text))
+                self._spellings.append({})
+            term_of[index] = term
+            self._spellings[term].setdefault(fold(text), text)
         self._terms = term_of[spelt]
         self._label_of = np.array([labels[label] for label, _ in self._term_names], np.int32)
         self.labels = [str(label) for label in labels]
@@ -113,8 +121,12 @@ class MentionCounts:
         chosen = members[self._owners] & wanted[self._label_of][self._terms]
         owners, terms, states = self._owners[chosen], self._terms[chosen], self._states[chosen]
         counts = np.array([state is None or state in counted for state in STATES])
-        by_term = _Incidence(self._term_names, owners, terms, states, counts)
-        label_names = [(label, "") for label in self.labels]
+        term_names = [
+            (*name, [*own.values()])
+            for name, own in zip(self._term_names, self._spellings, strict=True)
+        ]
+        by_term = _Incidence(term_names, owners, terms, states, counts)
+        label_names = [(label, "", ()) for label in self.labels]
         by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
 
         ranks = (
@@ -157,7 +169,7 @@ class _Incidence:
 
     def __init__(
         self,
-        names: list[tuple[str, str]],
+        names: Sequence[tuple[str, str, Sequence[str]]],
         owners: np.ndarray,
         items: np.ndarray,
         states: np.ndarray,
@@ -172,7 +184,14 @@ class _Incidence:
         order = np.lexsort((-mentions, -records))
         present = order[by_state[order].any(axis=1)]
         self.ranked = [
-            Count(names[i][0], names[i][1], int(mentions[i]), int(records[i]), by_state[i].tolist())
+            Count(
+                names[i][0],
+                names[i][1],
+                int(mentions[i]),
+                int(records[i]),
+                by_state[i].tolist(),
+                names[i][2],
+            )
             for i in present.tolist()
         ]
         rank = np.zeros(size, np.int32)

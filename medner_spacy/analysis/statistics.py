@@ -21,6 +21,7 @@ from ..util.errors import MednerError, Warn
 from .counting import PAIRED_MENTIONS, STATES, Count, MentionCounts, Summary
 
 _NAME_CHARACTERS = 20
+_SHOWN_SPELLINGS = 6
 _COMPARED_MENTIONS = 2  # of each label
 
 
@@ -32,6 +33,12 @@ def _shown(text: str) -> str:
 
 def _name(item: Count) -> str:
     return f"{_shown(item.text)} ({_shown(item.label)})"
+
+
+def _some_of(spellings: Sequence[str]) -> str:
+    more = len(spellings) - _SHOWN_SPELLINGS
+    shown = " ".join(map(_shown, spellings[:_SHOWN_SPELLINGS]))
+    return f"{shown} and {more:,} more" if more > 0 else shown
 
 
 @dataclass
@@ -98,6 +105,16 @@ class Section:
             ["Top mentions", "Records", "% of records", "Mentions", "Not counted"], rows
         )
 
+    def spelling_table(self) -> TextTable:
+        """How the top concepts were written, where that is not just their standard name."""
+        rows = [
+            [_name(item), _some_of(item.spellings)]
+            for items in self.tops.values()
+            for item in items
+            if list(item.spellings) != [item.text]
+        ]
+        return TextTable(["Concept", "Written as"], rows)
+
     def mention_charts(self) -> Iterator[Markup]:
         for label, items in self.tops.items():
             bars = [
@@ -158,7 +175,13 @@ class Section:
         return heat_map("Labels in one record", names, names, cells, cell_size=26)
 
     def plain(self) -> str:
-        tables = [self.label_table(), self.mention_table(), *self.apart_tables(), self.pair_table()]
+        tables = [
+            self.label_table(),
+            self.mention_table(),
+            self.spelling_table(),
+            *self.apart_tables(),
+            self.pair_table(),
+        ]
         heading = (
             f"{_shown(self.title)}: {self.summary.records:,} records, "
             f"{self.mentions:,} mentions counted, {self.others:,} not counted"
@@ -281,9 +304,29 @@ def _write_page(result: Statistics, path: Path) -> None:
 
 def _write_counts(result: Statistics, path: Path) -> None:
     """Every mention, for each group if there are groups."""
-    header = ["label", "text", "records", "of_records", "mentions", *ASSERTIONS, "not_assessed"]
+    header = [
+        "label",
+        "text",
+        "records",
+        "of_records",
+        "mentions",
+        *ASSERTIONS,
+        "not_assessed",
+        "spellings",
+    ]
     groups = (
-        Group([part.title, x.label, x.text, x.records, part.summary.records, x.mentions, *x.states])
+        Group(
+            [
+                part.title,
+                x.label,
+                x.text,
+                x.records,
+                part.summary.records,
+                x.mentions,
+                *x.states,
+                "|".join(x.spellings),
+            ]
+        )
         for part in result.groups or [result.whole]
         for x in part.summary.mentions
     )

@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+# The output is whole, but lacks the records that were named.
+SOME_RECORDS_SKIPPED = 3
+
 Model = Annotated[str, typer.Argument(help="An installed model's name, or a pipeline's folder.")]
 OutputFolder = Annotated[
     Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write into.")
@@ -27,3 +30,9 @@ Sheet = Annotated[str | None, typer.Option(help="Read only this sheet of a workb
 
 def warn(message: str) -> None:
     typer.echo(message, err=True)
+
+
+def exit_if_skipped(bad: int) -> None:
+    if bad:
+        warn(f"Bad records, which were skipped: {bad:,}")
+        raise typer.Exit(SOME_RECORDS_SKIPPED)

@@ -6,12 +6,10 @@ from typing import Annotated
 import typer
 
 from .. import READY_MODEL
-from .options import Encoding, Lines, Overwrite, Sheet, TextColumn, warn
+from .options import Encoding, Lines, Overwrite, Sheet, TextColumn, exit_if_skipped, warn
 
 app = typer.Typer()
 
-# The output is whole, but lacks the records that were named.
-SOME_RECORDS_SKIPPED = 3
 
 Inputs = Annotated[
     list[Path],
@@ -20,12 +18,6 @@ Inputs = Annotated[
         help="Text, Word, JSON, CSV, Excel or Parquet files, folders, or - for standard input.",
     ),
 ]
-
-
-def _exit_if_skipped(bad: int) -> None:
-    if bad:
-        warn(f"Bad records, which were skipped: {bad:,}")
-        raise typer.Exit(SOME_RECORDS_SKIPPED)
 
 
 def _comma_list(text: str) -> list[str]:
@@ -64,7 +56,7 @@ def tag(
     typer.echo(f"Wrote {output}: {records}, {mentions}")
     if totals.unassessed:
         warn("Negation was not assessed: add medner_assertion to the end of the pipeline.")
-    _exit_if_skipped(survey.bad)
+    exit_if_skipped(survey.bad)
 
 
 @app.command()
@@ -142,4 +134,4 @@ def review(
         f"run from {doubts[0].confidence:.2f} to {doubts[-1].confidence:.2f}\n"
         f"Labels: {', '.join(labels)}"
     )
-    _exit_if_skipped(bad)
+    exit_if_skipped(bad)

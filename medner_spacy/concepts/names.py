@@ -9,8 +9,8 @@ from importlib.resources import files
 
 from ..text.folding import fold
 
-# % names a share, as in NEUT%.
-_NOISE = re.compile(r"[^\w%+\0]|_")
+# In NEUT% and NEUT#, the sign tells a share from a count.
+_NOISE = re.compile(r"[^\w%#+\0]|_")
 _ROMAN = re.compile("[\u2160-\u217f]")
 _Rewrites = list[tuple[re.Pattern[str], str]]
 
@@ -26,7 +26,9 @@ def name_key(name: str) -> str:
 
 def name_keys(names: list[str]) -> list[str]:
     """The same for many, which is several times quicker."""
-    return name_key("\0".join(name.replace("\0", "") for name in names)).split("\0") if names else []
+    return (
+        name_key("\0".join(name.replace("\0", "") for name in names)).split("\0") if names else []
+    )
 
 
 @cache
@@ -37,7 +39,9 @@ def _wording() -> dict:
 @cache
 def _optional(kind: str) -> list[re.Pattern[str]]:
     lists = _wording()["optional"]
-    return [re.compile(item) for item in f"{lists['any']} {lists.get(kind, '')}".split()]
+    # In 左奥硝唑 and 双黄连, the side is part of the name.
+    sides = "" if kind == "medicine" else lists["sides"]
+    return [re.compile(item) for item in f"{sides} {lists.get(kind, '')}".split()]
 
 
 @cache
@@ -59,6 +63,14 @@ def _rewritten(key: str, section: str) -> str:
 
 def usual_spelling(key: str) -> str:
     return _rewritten(key, "same")
+
+
+def table_spelling(key: str) -> str:
+    return _rewritten(key, "alike")
+
+
+def site_characters() -> str:
+    return _wording()["sites"]
 
 
 def formal_wording(key: str) -> str:

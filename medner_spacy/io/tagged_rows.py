@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from ..schema.attributes import DECLARED
+from ..schema.concepts import CONCEPT
 from ..schema.findings import Findings, FindingSchema
 from ..schema.notes import COLUMN
 from ..util.errors import MednerError, Warn
@@ -29,6 +31,10 @@ class RowReader:
     ) -> None:
         self._source, self._options, self._tables = source, options, tables
         self._identity = _identity(tables[0])
+        # Left of the text, a column of such a name is one that the notes had.
+        after_text = tables[0].columns[tables[0].columns.index("text") :]
+        added = FindingSchema([CONCEPT, *DECLARED.values()]).names
+        self._fields = [name for name in added if name in _FIELDS or name in after_text]
         if RECORD not in self._identity:
             warn(f"Rows count as one record if they agree in {', '.join(self._identity)}.")
 
@@ -38,7 +44,7 @@ class RowReader:
             key = self._key(rows[0])
             visits[text := hash((key, as_text(rows[0].get(COLUMN))))] += 1
             run = visits[text] if visits[text] > 1 and self._joins_runs else 1
-            fields = {k: self._plain(v) for k, v in rows[0].items() if k not in _FIELDS}
+            fields = {k: self._plain(v) for k, v in rows[0].items() if k not in self._fields}
             yield (key, run), fields, self._findings(rows)
 
     def _key(self, row: Fields) -> tuple[str, ...]:
@@ -50,12 +56,14 @@ class RowReader:
 
     def _findings(self, rows: list[Fields]) -> Findings:
         found = [row for row in rows if row.get("label") not in (None, "")]
-        findings: Findings = {name: [row.get(name) for row in found] for name in _FIELDS}
+        findings: Findings = {name: [row.get(name) for row in found] for name in self._fields}
         findings["text"] = [self._plain(as_text(cell)) for cell in findings["text"]]
         findings["label"] = [self._plain(as_text(cell).strip()) for cell in findings["label"]]
         findings["assertion"] = [
             as_text(cell).strip().lower() or None for cell in findings["assertion"]
         ]
+        if "concept" in findings:
+            findings["concept"] = [self._plain(as_text(c)) or None for c in findings["concept"]]
         return findings
 
     def _runs(self, tables: list[Table]) -> Iterator[list[Fields]]:

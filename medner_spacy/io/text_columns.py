@@ -7,6 +7,7 @@ from .headings import CHINESE, SENTENCE_MARK, is_usual_name, key_of, listed, mat
 from .tables import NoText, Table
 
 _LIKELY_ENDING = re.compile("([ _]text|content|文本|正文|内容|病历|病史|描述)$")
+_DIAGNOSES = re.compile("诊断|手术|原始词|diagnos|operation")
 _PROSE_LENGTH, _PHRASE_LENGTH = 10, 4
 
 
@@ -44,7 +45,7 @@ def _by_name(table: Table) -> list[str]:
 
 
 def _by_content(table: Table) -> list[str]:
-    """Columns of prose or with a likely name. Failing those, columns of short phrases."""
+    """Columns of prose or with a likely name. Failing those, of diagnoses or short phrases."""
     likely, possible = [], []
     for name in table.columns:
         texts = _texts(table, name)
@@ -52,7 +53,10 @@ def _by_content(table: Table) -> list[str]:
             likely.append(name)
         elif _mean_length(texts) >= _PHRASE_LENGTH or len(table.columns) == 1:
             possible.append(name)
-    return likely or possible
+    diagnoses = [
+        n for n in table.columns if _DIAGNOSES.search(key_of(n)) and _mean_length(_texts(table, n))
+    ]
+    return likely or diagnoses or possible
 
 
 def _texts(table: Table, column: str) -> list[str]:

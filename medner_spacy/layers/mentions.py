@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..schema.gold import alternatives
+from ..text.columns import inside_longer
 from ..util.batching import windows
 from .screening import Mentions, private_spans, text_key
 from .terms import index_of, keys_of, matches_in
@@ -62,23 +63,13 @@ def learn(given: Sequence[Mentions]) -> Learned:
     ]
     counts = np.array(marks, bool)[in_text, numbers[matched]]
     # Part of a longer entity is no evidence against a term.
-    counts &= ~_inside(starts, ends, firsts, stops, len(tokens))
+    counts &= ~inside_longer(starts, ends, firsts, stops, len(tokens))
     as_entity = _in_other_folds(inverse, folds[owners[kept]], len(entries))
     uses = _in_other_folds(matched[counts], folds[in_text[counts]], len(entries))
     usually = 2 * as_entity > uses
     seen_by = (np.vstack([usually, ~usually & (as_entity > 0)]) << np.arange(FOLDS + 1)).sum(axis=1)
     names = [f"{how}:{labels[i]}" for how in ("usually", "sometimes") for i in numbers.tolist()]
     return Learned(np.tile(keys, 2), names, seen_by, fold_of)
-
-
-def _inside(
-    starts: np.ndarray, ends: np.ndarray, firsts: np.ndarray, stops: np.ndarray, size: int
-) -> np.ndarray:
-    """Whether each start and end lies within a longer stretch from a first to a stop."""
-    reach = np.zeros(size + 1, np.int64)
-    np.maximum.at(reach, firsts + 1, stops)
-    from_before = np.maximum.accumulate(reach)
-    return (from_before[starts] >= ends) | (reach[starts + 1] > ends)
 
 
 def _in_other_folds(entries: np.ndarray, folds: np.ndarray, n_entries: int) -> np.ndarray:

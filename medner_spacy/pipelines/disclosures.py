@@ -67,6 +67,13 @@ def _private(terms: list[Term]) -> list[Term]:
 def _readable_terms(pipe: Any, factory: str) -> list[Term]:
     if factory == "ner_crf":
         return [Term(text, label) for text, label, *_ in pipe.cfg["dictionary"]]
+    if factory == "medner_linker":
+        # A table's standard names are taken to be public, unless their label says otherwise.
+        return [
+            Term(name, concept.label)
+            for concept in pipe.own_concepts
+            for name in (concept.names if concept.label else concept.synonyms)
+        ]
     patterns = pipe.patterns if factory in _RULERS else []
     return [Term(text, row["label"]) for row in patterns for text in _texts(row["pattern"])]
 

@@ -48,6 +48,8 @@ class FindingSchema:
     def of(cls, nlp: Language) -> "FindingSchema":
         """With the fields that the pipeline's components add, in their order."""
         assigned = [name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns]
+        # What a pipe adds may also depend on its data, as a dictionary's codes do.
+        assigned += [name for _, pipe in nlp.pipeline for name in getattr(pipe, "also_assigns", ())]
         return cls(DECLARED[name] for name in assigned if name in DECLARED)
 
     def columns(self, doc: Doc, text: str) -> Findings:

@@ -1,6 +1,5 @@
 """The shipped vocabulary of concepts, in which every name that the project knows is written."""
 
-import csv
 from functools import cache
 from typing import NamedTuple
 
@@ -21,10 +20,17 @@ class Concept(NamedTuple):
         return self.name, *self.synonyms
 
 
+def shipped_vocabulary() -> str:
+    return (shipped("assets") / "vocabulary.tsv").read_text("utf-8")
+
+
 @cache
 def concepts() -> tuple[Concept, ...]:
-    with (shipped("assets") / "vocabulary.tsv").open(encoding="utf-8", newline="") as stream:
-        _, *rows = csv.reader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)
+    return parse_vocabulary(shipped_vocabulary())
+
+
+def parse_vocabulary(text: str) -> tuple[Concept, ...]:
+    _, *rows = (line.split("	") for line in text.splitlines())
     return tuple(
         Concept(name, label, tuple(synonyms.split("|")) if synonyms else (), code, broader)
         for name, label, synonyms, code, broader in rows

@@ -58,7 +58,7 @@ def tag(
         notes = Notes(sources, options, nlp.max_length, warn)
         read = [source.path for source in notes.survey.sources_read] + files_of(nlp)
         names_columns = len(options.text_columns) > 1
-        layout = Layout(notes.survey, FindingSchema.of(nlp), names_columns=names_columns)
+        layout = Layout(notes.survey, FindingSchema.of(nlp).fields, names_columns=names_columns)
         totals = Totals(notes.survey)
         with staged_file(output, Guard(read, overwrite)) as path:
             results = totals.counting(tag_notes(nlp, notes))

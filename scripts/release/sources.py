@@ -55,7 +55,10 @@ def repaired(note: str) -> str:
 def national_tables(folder: str) -> dict[str, list[list[str]]]:
     """Rows of a code and a name."""
     home = fetch(CATALOGUE["icd_nhsa"], folder)
-    return {"diagnoses": _rows(home / "ZD_INFO.dat", " "), "operations": _rows(home / "SS_INFO.dat", " ")}
+    return {
+        "diagnoses": _rows(home / "ZD_INFO.dat", " "),
+        "operations": _rows(home / "SS_INFO.dat", " "),
+    }
 
 
 @cache

@@ -6,12 +6,12 @@ from medner_spacy.training.corpus_files import write_texts
 from medner_spacy.training.distillation import taught, without_copies
 from medner_spacy.training.teaching import labels_known, load_teacher
 
-from .labelled import readable_texts
+from .labelled import labelled_texts, readable_texts
 from .sources import reference_lists
 from .steps import TAUGHT, TEACHER, gold_texts, sources_folder
 
 # Characters of each kind at most. The others are taken whole.
-BUDGETS = {"consultations": 550_000, "queries": 200_000, "titles": 250_000, "diagnoses": 80_000}
+BUDGETS = {"consultations": 330_000, "queries": 120_000, "titles": 150_000, "diagnoses": 60_000}
 # Terms on their own teach their labels, which the lists do not give.
 LISTS = ("THUOCL", "diagnoses")
 
@@ -26,7 +26,8 @@ def main() -> None:
     folder = sources_folder(__doc__)
     kinds = {kind: list(texts.values()) for kind, texts in readable_texts(folder).items()}
     kinds |= {name: reference_lists(folder)[name] for name in LISTS}
-    labelled = {text for text, _ in gold_texts("train", folder)}
+    gold = gold_texts("train", folder) + labelled_texts("hard_cases", "train", folder)
+    labelled = {text for text, _ in gold}
     raw = []
     for kind, texts in kinds.items():
         fresh = [text for text in texts if text not in labelled]

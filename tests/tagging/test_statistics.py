@@ -9,7 +9,7 @@ import pytest
 from medner_spacy.analysis.counting import MentionCounts
 from medner_spacy.io.tagged import Tagged
 from tests.evaluation.browser import opened
-from tests.tagging.notes import HEADER, NOTES, cells, read, save
+from tests.tagging.notes import HEADER, NOTES, cells, pipeline, read, save
 
 MORE = [["011", "<b>科", "疑感冒，咳嗽，咳嗽，头痛。CT ct CT =1+1"]]
 
@@ -171,3 +171,19 @@ def test_headings_in_another_case_and_a_remark_under_the_table(medner, notes):
     header = [name.upper() for name in rows[0]]
     save(Path("a.csv"), [header, *cells(rows, *rows[0]), ["核对无误"]], delimiter=";")
     assert medner("stats", "a.csv") == medner("stats", "out.csv")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".jsonl", ".spacy"])
+def test_a_concepts_spellings_count_together_and_are_listed(medner, models, monkeypatch, suffix):
+    nlp = pipeline()
+    patterns = [{"label": "SYMPTOM", "pattern": text} for text in ("拉肚子", "拉稀", "怪感觉")]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.add_pipe("medner_linker")
+    monkeypatch.setitem(models, "linked", nlp)
+    save(Path("in.csv"), [["text"], ["拉稀，拉肚子"], ["拉肚子"], ["怪感觉"]])
+    medner("tag", "in.csv", "-o", f"a{suffix}", "--model", "linked")
+    assert "拉肚子 拉稀" in medner("stats", f"a{suffix}", "-o", "counts.csv")
+    assert cells(read(Path("counts.csv")), "text", "records", "mentions", "spellings") == [
+        ["腹泻", "2", "3", "拉肚子|拉稀"],
+        ["怪感觉", "1", "1", "怪感觉"],
+    ]

@@ -27,6 +27,22 @@ def write_jsonl(table: OutputTable, path: Path) -> list[str]:
     return []
 
 
+def write_flat_jsonl(table: OutputTable, path: Path) -> list[str]:
+    """A line for each row."""
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        for shared, columns in table.groups:
+            for own in list(zip(*columns, strict=True)) or [[None] * len(table.own)]:
+                record = dict(zip(table.names, [*shared, *own], strict=True))
+                stream.write(_on_one_line(to_json(record)))
+    return []
+
+
+def _on_one_line(record: str) -> str:
+    # Some readers take these for line ends.
+    record = record.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+    return record.replace("\x85", r"\u0085") + "\n"
+
+
 def csv_line(values: Iterable[object]) -> str:
     return ",".join(map(csv_cell, values)) + "\r\n"
 

@@ -31,6 +31,8 @@ class Entry(NamedTuple):
     label: str
     action: Action = Action.ADD
     weight: float = DEFAULT_WEIGHT
+    concept: str = ""
+    code: str = ""
 
 
 class Matches(NamedTuple):
@@ -63,6 +65,12 @@ class Dictionary:
         self._label_of = np.array([self.labels[entry.label] for entry in ordered])
         self._weights = np.array([entry.weight for entry in ordered])
         self._is = {action: np.array([e.action is action for e in ordered]) for action in Action}
+        # The standard name and code of each folded term and label that has either.
+        self.concepts = {
+            (fold(e.term), e.label): (e.concept or None, e.code or None)
+            for e in ordered
+            if e.concept or e.code
+        }
         self._matcher = AhoCorasick(
             by_term, store_patterns=False, implementation=Implementation.ContiguousNFA
         )

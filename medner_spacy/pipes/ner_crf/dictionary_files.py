@@ -8,13 +8,11 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from ...io import workbooks
 from ...io.cells import as_text
-from ...io.decoding import check_encoding, open_text
 from ...io.grids import first_row_that, take_header
 from ...io.headings import key_of
-from ...io.readers.delimited import csv_sheet
-from ...io.tables import Bad, Sheet, Uncomputed
+from ...io.lists import open_list, text_rows
+from ...io.tables import Bad, Sheet
 from ...io.tables import Row as SheetRow
 from ...text.folding import fold
 from ...util.errors import MednerError, Warn
@@ -27,6 +25,8 @@ _COLUMNS = {
     "label": "label type category tag 标签 类型 类别 分类",
     "action": "action mode 动作 操作 方式",
     "weight": "weight 权重",
+    "concept": "concept standard 标准名 标准名称 标准词 标准术语 概念",
+    "code": "code icd icd10 icd-10 编码 代码 icd编码",
 }
 _COLUMN_OF = {name: column for column, names in _COLUMNS.items() for name in names.split()}
 _ACTIONS = {
@@ -62,16 +62,10 @@ def _cells(row: Sequence) -> list[str]:
 
 
 def _file_rows(path: Path, encoding: str | None, warn: Warn) -> Iterator[Row]:
-    check_encoding(encoding)
-    with path.open("rb") as stream:
-        if workbooks.is_workbook(stream, path.suffix.lower()):
-            sheets = workbooks.sheets_of(
-                stream, str(path), workbooks.warn_of_hidden(warn), encoding
-            )
-        else:
-            sheets = [csv_sheet(open_text(stream, encoding), str(path), encoding)]
-            sheets[0].rows = map(_parted, sheets[0].rows)
+    with open_list(path, encoding, warn) as sheets:
         for sheet in sheets:
+            if not sheet.in_workbook:
+                sheet.rows = map(_parted, sheet.rows)
             yield from _in_column_order(sheet)
 
 
@@ -84,17 +78,13 @@ def _parted(numbered: SheetRow) -> SheetRow:
 def _in_column_order(sheet: Sheet) -> Iterator[Row]:
     """The rows below the header, in the order of `_COLUMNS`; all rows if there is no header."""
     header = take_header(sheet, first_row_that(_is_header))
-    rows = []
-    for number, row in sheet.rows:
-        if isinstance(row, Bad):
-            raise MednerError(f"{sheet.place(number)}: {row.reason}")
-        if any(isinstance(cell, Uncomputed) for cell in row):
-            raise MednerError(
-                f"{sheet.place(number)}: a formula has no stored value. Open and save it in Excel."
-            )
-        rows.append((sheet.place(number), _cells(row)))
+    rows = list(text_rows(sheet))
     if not header:
-        yield from rows
+        # Only a heading makes a further column a standard name or a code.
+        yield from (
+            (where, [*cells[:4], "", "", *cells[4:]] if len(cells) > 4 else cells)
+            for where, cells in rows
+        )
         return
     order = _column_order(header, rows)
     for where, cells in rows:
@@ -132,7 +122,7 @@ def _split_at_spaces(line: str) -> list[str]:
 
 
 def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
-    term, label, verb, number, *surplus = [*cells, "", "", "", ""]
+    term, label, verb, number, concept, code, *surplus = [*cells, *[""] * len(_COLUMNS)]
     action = _ACTIONS.get(fold(verb))
     if action is None or any(surplus):
         raise MednerError(
@@ -161,4 +151,4 @@ def _entry(where: str, cells: list[str], known: dict[str, str]) -> Entry:
         weight = math.nan
     if not 0 < weight <= MAX_WEIGHT:
         raise MednerError(f"{where}: the weight {number!r} is not from 0 to {MAX_WEIGHT:.0f}.")
-    return Entry(term, label, action, weight)
+    return Entry(term, label, action, weight, concept, code)

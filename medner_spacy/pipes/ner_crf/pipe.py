@@ -36,7 +36,7 @@ from .loss import crf_loss
 from .streaming import minibatches, result_or_error
 from .supervision import Supervision, mentions_in
 from .views import View, hidden_tokens, needs_view
-from .writing import spans_of, write
+from .writing import spans_of, write, write_concepts
 
 FORMAT_VERSION = 1
 # `pipe` holds the emissions of about this many tokens at a time.
@@ -141,7 +141,10 @@ class CRFEntityRecognizer(TrainablePipe):
 
     @collector_paused()
     def set_dictionary(self, source: str | Path | Iterable[Sequence] | None) -> None:
-        """Use the terms of a file, or rows of (term, label[, action[, weight]]). None clears."""
+        """Use the terms of a file, or rows of (term, label, action, weight, concept, code).
+
+        A row may end after its label. None clears the dictionary.
+        """
         self._use_entries([] if source is None else read_entries(source, self.labels))
 
     @collector_paused()
@@ -153,13 +156,11 @@ class CRFEntityRecognizer(TrainablePipe):
 
     def _entries(self) -> list[Entry]:
         rows = self.cfg["dictionary"]
-        return [Entry(term, label, Action(action), weight) for term, label, action, weight in rows]
+        return [Entry(term, label, Action(action), *rest) for term, label, action, *rest in rows]
 
     def _use_entries(self, entries: list[Entry]) -> None:
         self.dictionary = Dictionary(entries) if entries else None
-        self.cfg["dictionary"] = [
-            [*entry[:2], entry.action.value, entry.weight] for entry in entries
-        ]
+        self.cfg["dictionary"] = [[*entry[:2], entry.action.value, *entry[3:]] for entry in entries]
 
     def transition_scores(self) -> tuple[list[str], np.ndarray] | None:
         """Tag names, and the flat chain's score from row to column, -inf where illegal."""
@@ -249,6 +250,15 @@ class CRFEntityRecognizer(TrainablePipe):
         write(list(scores.found.tokens.docs), scores.found, nested=nested)
         for view in scores.views:
             view.copy_back(nested=nested)
+        if self.dictionary is not None and self.dictionary.concepts:
+            for doc in docs:
+                write_concepts(doc, self.dictionary.concepts)
+
+    @property
+    def also_assigns(self) -> list[str]:
+        return (
+            ["span._.concept"] if self.dictionary is not None and self.dictionary.concepts else []
+        )
 
     def n_best(self, doc: Doc, n: int = 5) -> list[Alternative]:
         """The most probable flat readings of a Doc, whether or not it has been tagged."""

@@ -5,7 +5,7 @@ from spacy.training import Example
 
 from ...chain.scheme import OUTSIDE, TagScheme
 from ...layers.characters import token_numbers
-from ...layers.mentions import Mentions
+from ...layers.screening import Mentions
 from ...schema.gold import Gold, all_entities, alternatives, longest_first, marked_labels
 from ...util.errors import MednerError
 from .tokens import TokenGrid

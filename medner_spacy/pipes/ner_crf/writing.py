@@ -1,12 +1,16 @@
 """Found entities into their Docs."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc, Span
 
+from ...schema.concepts import CONCEPT
 from ...schema.findings import CONFIDENCE
-from ...schema.gold import SPANS_KEY
-from ...text.columns import IOB_OUTSIDE, iob_columns
+from ...schema.gold import SPANS_KEY, all_entities
+from ...text.columns import IOB_OUTSIDE, iob_columns, text_of
+from ...text.folding import fold
 from .decoding import Found
 
 
@@ -25,6 +29,14 @@ def write(docs: list[Doc], found: Found, *, nested: bool) -> None:
     if nested:
         for doc, spans in zip(docs, spans_of(docs, found), strict=True):
             add_to_group(doc, spans)
+
+
+def write_concepts(doc: Doc, concepts: Mapping[tuple[str, str], tuple]) -> None:
+    """Give the entities that are a dictionary's terms its standard names and codes."""
+    folded = fold(text_of(doc))
+    for start, end, label in all_entities(doc):
+        if found := concepts.get((folded[start:end], label)):
+            CONCEPT.write(doc, [start], [end], [label], [found[0]], [found[1]])
 
 
 def add_to_group(doc: Doc, spans: list[Span]) -> None:
