@@ -14,6 +14,7 @@ from spacy.util import minibatch
 from medner_spacy.concepts.coder import CodedName, Coder
 from medner_spacy.concepts.names import name_key
 from medner_spacy.concepts.tables import SEPARATOR, read_concepts, read_examples
+from medner_spacy.scoring.calibration import confidence_metrics
 from scripts.public_corpora import fetch, read_catalogue
 
 from .timing import print_table
@@ -40,11 +41,6 @@ def coded_sets(folder: str) -> dict[str, tuple[Path, Pairs, Pairs]]:
     }
 
 
-def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
-    bins = (confidences * 10).astype(int).clip(0, 9)
-    return float(np.abs(np.bincount(bins, confidences - right)).sum() / len(right))
-
-
 def measured(table: list[CodedName], examples: Pairs, held_out: Pairs) -> list[str]:
     start = time.process_time()
     coder = Coder.learn(table, examples)
@@ -60,7 +56,9 @@ def measured(table: list[CodedName], examples: Pairs, held_out: Pairs) -> list[s
     right = np.array([name in names for own, names in pairs for name in own])
     f1 = 2 * right.sum() / (len(right) + sum(map(len, wanted)))
     exact = np.mean([set(own) == names for own, names in pairs])
-    error = calibration_error(np.array([value for own in found for value in own.values()]), right)
+    outcomes = [(value, name in names) for own, names in pairs for name, value in own.items()]
+    calibration = confidence_metrics(list(outcomes), n_gold=1, wanted_precision=1.0) or {}
+    error = calibration["calibration_error"]
     return [
         f"{100 * f1:.1f}",
         f"{100 * exact:.1f}",

@@ -105,7 +105,7 @@ class Matcher:
         return found.pop() if len(found) == 1 else None
 
     def _without_site(self, key: str, label: str) -> Link | None:
-        """胃窦腺癌 is 胃腺癌, and failing that, 左膝软组织损伤 is at least 软组织损伤."""
+        """腘窝挫伤 is 膝部挫伤, and failing that, 季肋部脂肪瘤 is at least 脂肪瘤."""
         for cut in range(len(key) - 1, 0, -1):
             site, rest = self._site(key[:cut]), key[cut:]
             if site is None:

@@ -10,8 +10,14 @@ import numpy as np
 from spacy.language import Language
 
 from medner_spacy.pipelines.loading import crf_pipes, load_pipeline
+from medner_spacy.pipelines.privacy import without_seen_words
 from medner_spacy.training.calibration import calibrate
-from medner_spacy.training.corpus_files import GoldText
+from medner_spacy.training.corpus_files import GoldText, read_texts
+from medner_spacy.training.run import train_on_texts
+
+from .labelled import labelled_texts
+from .steps import STUDENT, TAUGHT, WORK, gold_texts, sources_folder
+from .variations import varied
 
 STUDENT_SETTINGS = {
     "initialize.after_init.epochs": 1,

@@ -69,7 +69,7 @@ def test_the_ready_trained_pipeline_joins_and_parts_names(ready, line):
         ("DRUG", "左旋多巴片", ("左旋多巴", None)),
         ("药物", "苯磺酸氨氯地平片 络活喜", ("氨氯地平", None)),
         ("MY_LABEL", "拉肚子", ("腹泻", None)),
-        ("DISEASE", "左腘窝挫伤", ("挫伤", None)),
+        ("DISEASE", "右季肋部脂肪瘤", ("脂肪瘤", None)),
         ("DISEASE", "某某综合征 阿司匹林", (None, None)),
         ("TEST", "颈椎ACE", (None, None)),
         ("NAME", "黄连", (None, None)),
