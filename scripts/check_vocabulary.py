@@ -34,7 +34,8 @@ def faults(own: list[Concept], table: list[list[str]]) -> Iterator[str]:
 
 
 def main() -> None:
-    tables, found = national_tables(sources_folder(__doc__)), []
+    tables = national_tables(sources_folder(__doc__))
+    found: list[str] = []
     for label, table in TABLE_OF.items():
         own = [concept for concept in concepts() if concept.label == label]
         names = {name_key(row[1]) for row in tables[table]}

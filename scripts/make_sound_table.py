@@ -11,7 +11,7 @@ HEADER = "# The characters of each line are typed with the same pinyin. From pyp
 
 def main() -> None:
     codes = (bytes([high, low]) for high in range(0xB0, 0xF8) for low in range(0xA1, 0xFF))
-    by_sound = defaultdict(str)
+    by_sound: dict[str, str] = defaultdict(str)
     for char in b"".join(codes).decode("gb18030"):
         if "\u4e00" <= char <= "\u9fff":
             by_sound[lazy_pinyin(char)[0]] += char

@@ -16,7 +16,7 @@ _RATE, _EPOCHS = 0.06, 3
 
 
 @inlined
-def _slot(kind: int, first: int, second: int) -> int:
+def _slot(kind: int, first: int, second: int) -> np.int64:
     mixed = np.uint64((first << 24) + (second << 4) + kind) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64(mixed >> np.uint64(42))
 

@@ -31,7 +31,7 @@ def examples_of(
 ) -> list[Example]:
     """`number_of` is by `name_key`. Of a mention's several codings, the usual one wins."""
     codings: dict[str, Counter[tuple[int, ...]]] = defaultdict(Counter)
-    spelling = {}
+    spelling: dict[str, str] = {}
     for mention, names in pairs:
         mention = _without_identifiers(mention, names)
         if key := mention_key(mention):

@@ -114,14 +114,18 @@ class Matcher:
                 if concept := self._named(wider + rest, label):
                     return Link(concept, concept.code)
         for cut in range(1, len(key) - 1):
-            is_ambiguous = key[cut:].isascii() and key[cut:] not in _IMAGING
-            if (
-                not is_ambiguous
-                and self._site(key[:cut])
-                and (concept := self._named(key[cut:], label))
-            ):
+            rest = key[cut:]
+            concept = self._site(key[:cut]) and self._named(rest, label)
+            if concept and not self._misleads(rest, label):
                 return Link(concept, "")
         return None
+
+    def _misleads(self, rest: str, label: str) -> bool:
+        """Whether what follows a site cannot stand for the whole, as 胸部CT for 腹胸部CT."""
+        if rest.isascii():
+            return rest not in _IMAGING
+        has_site = any(self._site(rest[:cut]) for cut in range(1, len(rest)))
+        return has_site and role_of(label) is Role.TEST
 
     def _site(self, key: str) -> Concept | None:
         return (

@@ -123,7 +123,7 @@ class Retriever:
 
     def _linked(self, keys: list[str]) -> set[int]:
         """The names that the linker takes a mention or a part of it for."""
-        numbers = set()
+        numbers: set[int] = set()
         for key in dict.fromkeys(keys):
             link = self._matcher.link(key, "TREATMENT" if key.endswith("术") else "DISEASE")
             own = map(self._number_of.get, name_keys(list(link.concept.names))) if link else ()

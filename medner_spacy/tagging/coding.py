@@ -117,7 +117,7 @@ def _coded(coder: Coder, notes: Notes, top: int) -> Iterator[tuple[Note, Finding
 
 def _columns(text: str, answers: list[Answer], top: int) -> Findings:
     """A cell with no answer has one row, so that no record is lost."""
-    rows = [
+    rows: list[tuple] = [
         (text, term.name, term.code or None, confidence, "yes" if is_chosen else "no")
         for term, confidence, is_chosen in answers
     ]

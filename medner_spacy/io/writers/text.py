@@ -31,7 +31,7 @@ def write_flat_jsonl(table: OutputTable, path: Path) -> list[str]:
     """A line for each row."""
     with path.open("w", encoding="utf-8", newline="") as stream:
         for shared, columns in table.groups:
-            for own in list(zip(*columns, strict=True)) or [[None] * len(table.own)]:
+            for own in list(zip(*columns, strict=True)) or [(None,) * len(table.own)]:
                 record = dict(zip(table.names, [*shared, *own], strict=True))
                 stream.write(_on_one_line(to_json(record)))
     return []
