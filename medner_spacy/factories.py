@@ -1,6 +1,7 @@
 """Importing this registers every component with spaCy, as its entry points do."""
 
 from .pipes.assertion.factory import make_assertion
+from .pipes.layout.factory import make_layout
 from .pipes.ner_crf.factory import make_ner_crf
 
-__all__ = ["make_assertion", "make_ner_crf"]
+__all__ = ["make_assertion", "make_layout", "make_ner_crf"]

@@ -10,12 +10,13 @@ from ..text.columns import characters_in
 from ..util.errors import MednerError
 from .attributes import DECLARED, Field, SpanAttributes
 from .gold import SPANS_KEY, Entity, entities_of
+from .places import CONTEXT
 
 # A column for each field, by its name. Columns are quicker than rows to build and to write.
 Findings: TypeAlias = dict[str, Sequence]
 
 # Where several fit, the first wins.
-ASSERTIONS = ("negated", "hypothetical", "uncertain", "family", "historical", "present")
+ASSERTIONS = ("negated", "hypothetical", "uncertain", "family", "allergy", "historical", "present")
 
 MENTION = (
     Field("text", str, "The mention, as the text has it."),
@@ -45,10 +46,14 @@ class FindingSchema:
         self.names = [field.name for field in self.fields]
 
     @classmethod
-    def of(cls, nlp: Language) -> "FindingSchema":
-        """With the fields that the pipeline's components add, in their order."""
+    def of(cls, nlp: Language, *, context: bool = False) -> "FindingSchema":
+        """With the fields that the pipeline's components add, in their order.
+
+        `context` adds each finding's sentence, which copies patient text into the output.
+        """
         assigned = [name for pipe in nlp.pipe_names for name in nlp.get_pipe_meta(pipe).assigns]
-        return cls(DECLARED[name] for name in assigned if name in DECLARED)
+        added = [DECLARED[name] for name in assigned if name in DECLARED]
+        return cls([*added, CONTEXT] if context else added)
 
     def columns(self, doc: Doc, text: str) -> Findings:
         """Flat and nested entities in text order. `text` is the Doc's, which is slow to rebuild."""

@@ -9,11 +9,16 @@ import numpy as np
 from ...util.compiling import kernel
 from .tables import (
     ANYWHERE,
+    AS_FIRST,
+    AS_LAST,
+    BEFORE_ALIKE,
+    BEFORE_OTHERS,
     BETWEEN_REPEATS,
     CLAUSE,
     COMMA,
     FIRST,
     JOINER,
+    LANDMARK,
     LAST,
     MENTION,
     N_SYMBOLS,
@@ -38,6 +43,7 @@ TOKEN = np.dtype(
     ]
 )
 _SYMBOL, _START, _END, _FIRST_MENTION, _PAST_MENTION = range(5)
+_AT, _PAST, _MEANING, _STOPS = range(4)
 
 
 @kernel
@@ -46,17 +52,23 @@ def read_tokens(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
+    landmarks: np.ndarray,
     lexicon: WordTable,
     meanings: Meanings,
 ) -> np.ndarray:
-    """`text` holds code points, and the mentions are sorted by start."""
-    units = _units(text, starts, ends, kinds, lexicon.symbols)
+    """`text` holds code points, and the mentions are sorted by start.
+
+    So are the landmarks: rows of a start, an end, a meaning and the longest reach that it stops.
+    """
+    units = _units(text, starts, ends, kinds, landmarks, lexicon.symbols)
     tokens = np.empty(len(units), TOKEN)
-    count = left = 0
+    count = left = landmark = 0
     while left < len(units):
         right, meaning = left + 1, NO_MEANING
         if lexicon.first_nodes[units[left, _SYMBOL]]:
             right, meaning = _longest_word(text, units, left, lexicon)
+        elif units[left, _SYMBOL] == LANDMARK:
+            meaning = landmarks[landmark, _MEANING]
         if meaning != NO_MEANING or units[left, _SYMBOL] == MENTION:
             token = tokens[count]
             token.start, token.end = units[left, _START], units[right - 1, _END]
@@ -64,20 +76,33 @@ def read_tokens(
             token.roles, token.stops = meanings.roles[meaning], meanings.stops[meaning]
             token.first_mention = units[left, _FIRST_MENTION]
             token.past_mention = units[left, _PAST_MENTION]
+            if units[left, _SYMBOL] == LANDMARK:
+                token.roles, token.stops = 0, landmarks[landmark, _STOPS]
+                landmark += 1
             count += 1
         left = right
-    _join_lists(tokens[:count], len(units), kinds)
+    _join_lists(text, tokens[:count], len(units), kinds, lexicon)
     return tokens[:count]
 
 
 @kernel
 def _units(
-    text: np.ndarray, starts: np.ndarray, ends: np.ndarray, kinds: np.ndarray, symbols: np.ndarray
+    text: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    landmarks: np.ndarray,
+    symbols: np.ndarray,
 ) -> np.ndarray:
     """A row for each symbol. White space has none; a number or overlapping mentions share one."""
-    units = np.empty((len(text), 5), np.int32)
-    count = start = mention = 0
+    units = np.empty((len(text) + len(landmarks), 5), np.int32)
+    count = start = mention = landmark = 0
     while start < len(text):
+        while landmark < len(landmarks) and landmarks[landmark, _AT] <= start:
+            units[count, _SYMBOL], units[count, _START] = LANDMARK, landmarks[landmark, _AT]
+            units[count, _END] = landmarks[landmark, _PAST]
+            units[count, _FIRST_MENTION] = units[count, _PAST_MENTION] = mention
+            count, landmark = count + 1, landmark + 1
         first, end = mention, start
         while mention < len(starts) and starts[mention] < max(end, start + 1):
             if kinds[mention] != WORDING:
@@ -147,10 +172,13 @@ def _repeats(text: np.ndarray, units: np.ndarray, before: int, after: int) -> bo
 
 
 @kernel
-def _join_lists(tokens: np.ndarray, n_units: int, kinds: np.ndarray) -> None:
+def _join_lists(
+    text: np.ndarray, tokens: np.ndarray, n_units: int, kinds: np.ndarray, lexicon: WordTable
+) -> None:
     """Read commas as joiners in a list that runs to the end of a clause and is seen to be one.
 
-    It shows by a tail (否认A，B病史) or by a word before its last item (无A，B及C).
+    It shows by a tail (否认A，B病史) or by a word before its last item (无A，B及C). Where nothing
+    shows it (否认A，B), the comma is marked, and each rule's `commas` decides.
     """
     bare = shown = False
     kind, next_left = -1, n_units
@@ -161,15 +189,32 @@ def _join_lists(tokens: np.ndarray, n_units: int, kinds: np.ndarray) -> None:
         after_mention = previous.meaning == NO_MEANING and previous.right == token.left
         if token.meaning == NO_MEANING:
             bare = bare and kind in (-1, kinds[token.first_mention])
+            bare = bare and not _is_statement(text, token.start, token.end, lexicon)
             kind = kinds[token.first_mention]
         elif token.roles & COMMA and bare and shown and after_mention:
             if kinds[previous.first_mention] == kind:
                 token.roles, token.stops = JOINER, -1
             else:
+                token.roles |= BEFORE_OTHERS
                 shown, kind = False, -1
         elif token.stops >= CLAUSE:
+            # 无汗，头痛 is the terse style, in which each clause stands alone.
+            is_terse = previous.end - previous.start == 1
+            if token.roles & COMMA and bare and after_mention and kind >= 0 and not is_terse:
+                is_alike = kinds[previous.first_mention] == kind
+                token.roles |= BEFORE_ALIKE if is_alike else BEFORE_OTHERS
             bare, shown, kind = True, False, -1
         elif token.roles & TAIL:
             shown = True
         else:
             bare = bare and bool(token.roles & JOINER)
+
+
+@kernel
+def _is_statement(text: np.ndarray, start: int, end: int, lexicon: WordTable) -> bool:
+    """Whether a mention says how things are, as 舌红 and 纳差 do, and so is no item of a list."""
+    first, last = min(text[start], MENTION), min(text[end - 1], MENTION)
+    return bool(
+        lexicon.statements[lexicon.symbols[first]] & AS_FIRST
+        or lexicon.statements[lexicon.symbols[last]] & AS_LAST
+    )

@@ -23,20 +23,24 @@ Kind = Literal[
     "test",
     "treatment",
     "unknown",
+    "habit",
     "attribute",
     "name",
     "wording",
 ]
-Reach = Literal["mention", "list", "clause", "sentence", "paragraph", "section"]
+Reach = Literal["mention", "list", "clause", "sentence", "paragraph", "section", "heading", "text"]
 WordRole = Literal[
     "joiner", "filler", "tail", "comma", "clause", "sentence", "paragraph", "section"
 ]
+Reply = Literal["no", "yes", "agreed", "unsure"]
+MentionRole = Literal["transparent", "statement"]
 KINDS, REACHES, ROLES = get_args(Kind), get_args(Reach), get_args(WordRole)
 KIND_OF_ROLE: dict[roles.Role | None, Kind] = {
     roles.Role.SYMPTOM: "symptom",
     roles.Role.FINDING: "symptom",
     roles.Role.DIAGNOSIS: "diagnosis",
     roles.Role.FEELING: "feeling",
+    roles.Role.HABIT: "habit",
     roles.Role.TEST: "test",
     roles.Role.MEDICINE: "treatment",
     roles.Role.DOSE: "treatment",
@@ -71,6 +75,7 @@ class Rule(BaseModel):
     reach: Reach = "clause"
     gap: int = Field(default=6, ge=0, le=1000)
     kinds: Annotated[list[Kind], _split] = list(KINDS[: KINDS.index("attribute")])
+    commas: Literal["never", "alike", "any"] = "never"
     ends: Words = []
     ends_after_mention: Words = []
     overrides: Words = []
@@ -84,7 +89,14 @@ class RulesFile(BaseModel):
     labels: dict[Kind, Words] = {}
     lists: dict[str, Words] = {}
     grammar: dict[WordRole, Words] = {}
+    answers: dict[Reply, Words] = {}
+    mentions: dict[MentionRole, Words] = {}
     rules: dict[str, Rule] = {}
+
+
+def spelling_of(words: str) -> str:
+    """Words of a text, in the form that a rulebook has them."""
+    return _NUMBER.sub("#", "".join(fold(words).split()))
 
 
 def parse_rules(text: str, name: str) -> RulesFile:
@@ -108,6 +120,8 @@ class Rulebook:
     rules: dict[str, Rule] = field(default_factory=dict)
     rules_of_word: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     roles_of_word: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    replies: dict[str, Reply] = field(default_factory=dict)
+    mention_roles: dict[str, MentionRole] = field(default_factory=dict)
 
     def named(self, names: Iterable[str]) -> list[bool]:
         """For each rule, whether it is among `names`, itself or by its assertion."""
@@ -121,7 +135,7 @@ def combine(files: list[RulesFile]) -> Rulebook:
     for file in files:
         for word in speller.spell(file.remove, "remove"):
             forms = (word, f"^{word}", f"~{word}", f"{word}$")
-            tables = (book.rules_of_word, book.roles_of_word)
+            tables = (book.rules_of_word, book.roles_of_word, book.replies, book.mention_roles)
             removed = [table.pop(form, None) for table in tables for form in forms]
             if not any(removed):
                 raise MednerError(f"remove: no rule has the word {word!r}.")
@@ -130,6 +144,10 @@ def combine(files: list[RulesFile]) -> Rulebook:
         for role, words in file.grammar.items():
             for word in speller.spell(words, f"grammar.{role}"):
                 book.roles_of_word[word].add(role)
+        for reply, words in file.answers.items():
+            book.replies.update(dict.fromkeys(speller.spell(words, f"answers.{reply}"), reply))
+        for use, words in file.mentions.items():
+            book.mention_roles.update(dict.fromkeys(speller.spell(words, f"mentions.{use}"), use))
         for name, rule in file.rules.items():
             if name not in book.rules and not _EFFECTS & rule.model_fields_set:
                 raise MednerError(

@@ -8,9 +8,11 @@ from .tables import (
     FILLER,
     JOINER,
     LIST,
+    NEGATED,
     NO_MEANING,
     ONE_MENTION,
     PRESENT,
+    UNCERTAIN,
     Cues,
     Meanings,
     WordTable,
@@ -28,38 +30,44 @@ def assess(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
+    landmarks: np.ndarray,
     lexicon: WordTable,
     meanings: Meanings,
     cues: Cues,
 ) -> np.ndarray:
-    """Three rows: each mention's assertion, and its cue's start and end (both 0 if none)."""
-    tokens = read_tokens(text, starts, ends, kinds, lexicon, meanings)
+    """(2, 3, mentions): each one's assertion, and its cue's start and end (both 0 if none).
+
+    The second set holds if an answer affirms the mention, so it is never negated or uncertain.
+    """
+    tokens = read_tokens(text, starts, ends, kinds, landmarks, lexicon, meanings)
     n_rules = len(cues.assertions)
     reached = np.full((len(starts), n_rules), -1, np.int32)
     for side in (_AFTER, _BEFORE):
         _sweep(tokens, kinds, side, meanings, cues, reached)
 
-    verdicts = np.zeros((3, len(starts)), np.int64)
-    rules = np.empty(n_rules, np.int64)
+    verdicts = np.zeros((2, 3, len(starts)), np.int64)
+    verdicts[:, 0] = PRESENT
+    rules, nearest = np.empty(n_rules, np.int64), np.zeros(2, np.int64)
     for mention in range(len(starts)):
         count = 0
         for rule in range(n_rules):
             if reached[mention, rule] >= 0:
                 rules[count] = rule
                 count += 1
-        best, nearest = PRESENT, 0
         for i in range(count):
             assertion, cue = cues.assertions[rules[i]], tokens[reached[mention, rules[i]]]
             distance = max(starts[mention] - cue.end, cue.start - ends[mention])
-            wins = assertion < best or (assertion == best != PRESENT and distance < nearest)
-            backed = False
+            overridden = backed = False
             for j in range(count):
-                wins = wins and not cues.overrides[rules[j], rules[i]]
+                overridden = overridden or cues.overrides[rules[j], rules[i]]
                 backed = backed or cues.needs[rules[i], rules[j]]
-            if wins and backed:
-                best, nearest = assertion, distance
-                verdicts[1, mention], verdicts[2, mention] = cue.start, cue.end
-        verdicts[0, mention] = best
+            if overridden or not backed:
+                continue
+            for case in range(1 if assertion in (NEGATED, UNCERTAIN) else 2):
+                best = verdicts[case, 0, mention]
+                if assertion < best or (assertion == best != PRESENT and distance < nearest[case]):
+                    verdicts[case, 0, mention], nearest[case] = assertion, distance
+                    verdicts[case, 1, mention], verdicts[case, 2, mention] = cue.start, cue.end
     return verdicts
 
 
@@ -93,7 +101,8 @@ def _sweep(
             scope = scopes[i]
             reach = cues.reaches[scope.rule]
             scope.gap += skipped
-            if scope.gap > cues.gaps[scope.rule] or token.stops >= reach:
+            goes_past = scope.kind >= 0 and token.roles & cues.commas[scope.rule]
+            if scope.gap > cues.gaps[scope.rule] or (token.stops >= reach and not goes_past):
                 continue
             if meanings.ends[token.meaning, scope.rule, int(scope.kind >= 0)]:
                 continue
@@ -109,7 +118,7 @@ def _sweep(
                     if cues.kinds[scope.rule, kinds[mention]]:
                         reached[mention, scope.rule] = scope.cue
                         scope.kind = kinds[mention]
-            elif token.roles & JOINER:
+            elif token.roles & JOINER or goes_past:
                 scope.gap = 0
             elif not token.roles & FILLER:
                 scope.gap += token.right - token.left

@@ -6,21 +6,29 @@ import numpy as np
 
 from ...schema.findings import ASSERTIONS
 from ...text.folding import fold
-from .rules import KINDS, NUMERALS, REACHES, ROLES, Rulebook
+from .rules import KINDS, NUMERALS, REACHES, ROLES, Rule, Rulebook
 
 # A symbol is a folded character, or one of these.
 SPACE, NUMBER, LINE_BREAK, MENTION = ord(" "), ord("#"), ord("¶"), 0xFFFF
+# Where the layout has a heading, a box or a cell. No text holds this surrogate.
+LANDMARK = 0xD800
 N_SYMBOLS = 0x10000
 # Where a word must stand. A word's meaning in a later place replaces that in an earlier one.
 ANYWHERE, FIRST, LAST, BETWEEN_REPEATS = range(4)
-# Meanings are numbered from 1.
-NO_MEANING = 0
+# A mention has no meaning, and a landmark that is no cue has the empty one.
+NO_MEANING, EMPTY_MEANING = 0, 1
 
 JOINER, FILLER, TAIL, COMMA = (1 << ROLES.index(r) for r in ("joiner", "filler", "tail", "comma"))
+# A comma with nothing but mentions after it: of the kind before it, or of another.
+BEFORE_ALIKE, BEFORE_OTHERS = 1 << len(ROLES), 2 << len(ROLES)
+# A character with which a mention makes a statement of its own, by its place in the mention.
+AS_FIRST, AS_LAST = 1, 2
 ONE_MENTION, LIST, CLAUSE = map(REACHES.index, ("mention", "list", "clause"))
-PRESENT = ASSERTIONS.index("present")
+PARAGRAPH, HEADING = map(REACHES.index, ("paragraph", "heading"))
+NEGATED, UNCERTAIN, PRESENT = map(ASSERTIONS.index, ("negated", "uncertain", "present"))
 WORDING = KINDS.index("wording")
 _STOPS = {"comma": CLAUSE} | {reach: REACHES.index(reach) for reach in REACHES[CLAUSE:]}
+_COMMAS = {"never": 0, "alike": BEFORE_ALIKE, "any": BEFORE_ALIKE | BEFORE_OTHERS}
 
 
 class WordTable(NamedTuple):
@@ -28,6 +36,7 @@ class WordTable(NamedTuple):
 
     symbols: np.ndarray  # by code point
     punctuation: np.ndarray  # by symbol: whether it ends a clause
+    statements: np.ndarray  # by symbol: AS_FIRST and AS_LAST
     first_nodes: np.ndarray  # by symbol: the root's child
     edges: np.ndarray  # sorted: parent * N_SYMBOLS + symbol
     children: np.ndarray  # by edge
@@ -49,13 +58,18 @@ class Cues(NamedTuple):
     assertions: np.ndarray
     reaches: np.ndarray
     gaps: np.ndarray
+    commas: np.ndarray  # the roles of the commas that it reaches past
     kinds: np.ndarray  # by rule and kind
     overrides: np.ndarray  # by rule and overridden rule
     needs: np.ndarray  # by rule and rule, one of which must reach the mention too
 
 
-def compile_tables(book: Rulebook) -> tuple[WordTable, Meanings, Cues]:
-    numbers: dict[tuple[frozenset[str], frozenset[str]], int] = {(frozenset(), frozenset()): 0}
+def compile_tables(book: Rulebook) -> tuple[dict[str, int], WordTable, Meanings, Cues]:
+    """Each word's meaning, and the arrays."""
+    numbers: dict[tuple[frozenset[str], frozenset[str]], int] = {
+        (frozenset(), frozenset()): NO_MEANING,
+        (frozenset([""]), frozenset()): EMPTY_MEANING,
+    }
     meaning_of_word = {}
     for word in book.rules_of_word | book.roles_of_word:
         meaning = (
@@ -64,14 +78,24 @@ def compile_tables(book: Rulebook) -> tuple[WordTable, Meanings, Cues]:
         )
         meaning_of_word[word] = numbers.setdefault(meaning, len(numbers))
     meanings = _meanings(book, list(numbers))
-    return _lexicon(meaning_of_word, meanings.stops), meanings, _cues(book)
+    lexicon = _lexicon(meaning_of_word, meanings.stops, _statements(book))
+    return meaning_of_word, lexicon, meanings, _cues(book)
+
+
+def _statements(book: Rulebook) -> np.ndarray:
+    places = np.zeros(N_SYMBOLS, np.uint8)
+    for word, role in book.mention_roles.items():
+        chars, place = _place(word)
+        if role == "statement" and len(chars) == 1:
+            places[ord(chars)] |= {FIRST: AS_FIRST, LAST: AS_LAST}.get(place, AS_FIRST | AS_LAST)
+    return places
 
 
 def _symbols() -> np.ndarray:
     plane = fold("".join(map(chr, range(N_SYMBOLS))))
     symbols = np.frombuffer(plane.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.uint16)
     # Text that happens to hold one of the special symbols is only text.
-    symbols[np.isin(symbols, [NUMBER, LINE_BREAK, MENTION])] = 0
+    symbols[np.isin(symbols, [NUMBER, LINE_BREAK, MENTION, LANDMARK])] = 0
     for chars, symbol in ((NUMERALS, NUMBER), (" \t\r\u200b\ufeff", SPACE), ("\n", LINE_BREAK)):
         symbols[np.isin(symbols, list(map(ord, chars)))] = symbol
     return symbols
@@ -83,10 +107,13 @@ def _place(word: str) -> tuple[str, int]:
     return (word[:-1], LAST) if word[-1] == "$" else (word, ANYWHERE)
 
 
-def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> WordTable:
+def _lexicon(
+    meaning_of_word: dict[str, int], stops: np.ndarray, statements: np.ndarray
+) -> WordTable:
     child_of_edge: dict[int, int] = {}
     nodes, places = [], []
     punctuation = np.zeros(N_SYMBOLS, bool)
+    punctuation[LANDMARK] = True
     for word, meaning in meaning_of_word.items():
         chars, place = _place(word)
         node = 0
@@ -103,7 +130,7 @@ def _lexicon(meaning_of_word: dict[str, int], stops: np.ndarray) -> WordTable:
     edges.sort()
     first_nodes = np.zeros(N_SYMBOLS, np.int32)
     first_nodes[edges[edges < N_SYMBOLS]] = children[edges < N_SYMBOLS]
-    return WordTable(_symbols(), punctuation, first_nodes, edges, children, meanings)
+    return WordTable(_symbols(), punctuation, statements, first_nodes, edges, children, meanings)
 
 
 def _meanings(book: Rulebook, meanings: list[tuple[frozenset[str], frozenset[str]]]) -> Meanings:
@@ -131,13 +158,19 @@ def _meanings(book: Rulebook, meanings: list[tuple[frozenset[str], frozenset[str
     )
 
 
+def _applies(rule: Rule, kind: str) -> bool:
+    """A habit takes the cues for any label, and a few of its own."""
+    return kind in rule.kinds or (kind == "habit" and "unknown" in rule.kinds)
+
+
 def _cues(book: Rulebook) -> Cues:
     rules = book.rules.values()
     return Cues(
         assertions=np.array([ASSERTIONS.index(rule.assertion or "present") for rule in rules]),
         reaches=np.array([REACHES.index(rule.reach) for rule in rules]),
         gaps=np.array([rule.gap for rule in rules]),
-        kinds=np.array([[kind in rule.kinds for kind in KINDS] for rule in rules]),
+        commas=np.array([_COMMAS[rule.commas] for rule in rules]),
+        kinds=np.array([[_applies(rule, kind) for kind in KINDS] for rule in rules]),
         overrides=np.array([book.named(rule.overrides) for rule in rules]),
         needs=np.array([book.named(rule.needs or [name]) for name, rule in book.rules.items()]),
     )

@@ -1,0 +1,60 @@
+"""The rules in force, in the forms that are quickest to ask."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from ...schema.roles import role_of
+from ...text.folding import fold
+from .rules import KIND_OF_ROLE, KINDS, Reply, combine, parse_rules, spelling_of
+from .tables import EMPTY_MEANING, compile_tables
+
+_NOTHING = "(?!)"
+
+
+class CompiledRules:
+    def __init__(self, sources: tuple[str, ...]) -> None:
+        self._book = book = combine([parse_rules(source, "rules") for source in sources])
+        self._meaning_of_word, self._lexicon, meanings, cues = compile_tables(book)
+        self.tables = self._lexicon, meanings, cues
+        self.kind_of = lru_cache(maxsize=1024)(self._kind_of)
+        self.reply_of = lru_cache(maxsize=4096)(self._reply_of)
+        self.meaning_of_heading = lru_cache(maxsize=1024)(self._meaning_of_heading)
+        # Searches that spare most texts the closer look.
+        firsts = "".join({word[0] for word in book.replies})
+        self.answer_sign = re.compile(
+            rf"[:：?？(（\s|│]{self._any_form_of(firsts)}(?![)）](?<=[^\w].))"
+            if firsts
+            else _NOTHING
+        )
+        transparent = [word for word, role in book.mention_roles.items() if role == "transparent"]
+        spelled = ("".join(map(self._any_form_of, word)) for word in transparent)
+        self.transparent = re.compile("|".join(sorted(spelled, key=len)[::-1]) or _NOTHING)
+        self.transparent_sign = re.compile(
+            self._any_form_of("".join(word[-1] for word in transparent))
+        )
+
+    def _any_form_of(self, symbols: str) -> str:
+        """A pattern for the characters that fold to one of these."""
+        forms = np.flatnonzero(np.isin(self._lexicon.symbols, list(map(ord, symbols))))
+        return f"[{re.escape(''.join(map(chr, forms)))}]" if len(forms) else _NOTHING
+
+    def _kind_of(self, label: str) -> int:
+        kind = self._book.kinds.get(fold(label)) or KIND_OF_ROLE.get(role_of(label), "unknown")
+        return KINDS.index(kind)
+
+    def _reply_of(self, words: str) -> Reply | None:
+        return self._book.replies.get(spelling_of(words))
+
+    def _meaning_of_heading(self, heading: str, name: str, is_block: bool) -> int:
+        """However it is written, a heading acts as the word `heading:`, or else as `name:`."""
+        spellings = [spelling_of(heading), spelling_of(name)]
+        words = [
+            f"{word}{end}" for end in ([":¶", ":"] if is_block else [":"]) for word in spellings
+        ]
+        meanings = map(self._meaning_of_word.get, [*words, spellings[0]])
+        return next(filter(None, meanings), EMPTY_MEANING)
+
+
+compile_rules = lru_cache(maxsize=8)(CompiledRules)

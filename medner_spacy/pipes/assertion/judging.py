@@ -1,0 +1,93 @@
+"""One note's mentions judged: first by the cues around them, then by the answers to them."""
+
+import numpy as np
+
+from ...schema.findings import ASSERTIONS
+from ...text.structure.note import Structure
+from .compiled import CompiledRules
+from .dialogue import carry_answers
+from .outline import Outline
+from .rules import KINDS
+from .scopes import assess
+from .tables import SPACE, WORDING
+from .verdicts import Mentions, Verdicts
+
+_ASSERTIONS = np.array(ASSERTIONS, dtype=object)
+_NO_LANDMARKS = np.zeros((0, 4), np.int64)
+_HABIT = KINDS.index("habit")
+_IS_SUBSTANCE = np.isin(KINDS, ["treatment", "unknown", "habit"])
+_QUIT = "戒"
+
+
+def judge(
+    structure: Structure, mentions: Mentions, rules: CompiledRules
+) -> tuple[list[str], list[str | None]]:
+    """Each mention's assertion, and the words that decided it."""
+    text, outline = structure.text, Outline(structure, rules)
+    verdicts = Verdicts(_assess(structure, outline, mentions, rules))
+    for subject, reply, cue, to_question in outline.answers:
+        for mention in mentions.within(*subject):
+            if not to_question or verdicts.is_asked(mention):
+                verdicts.answer(mention, reply, cue)
+    if structure.turns:
+        carry_answers(structure, mentions, verdicts, rules)
+    assertions = _ASSERTIONS[verdicts.found[0]].tolist()
+    # A heading's cue may end with its line break, and a column's is outside the text.
+    cues = [
+        None
+        if assertion == "present"
+        else text[start:end].rstrip()
+        if end > 0
+        else structure.column
+        for assertion, start, end in zip(assertions, *verdicts.found[1:].tolist(), strict=True)
+    ]
+    return assertions, cues
+
+
+def _assess(
+    structure: Structure, outline: Outline, mentions: Mentions, rules: CompiledRules
+) -> np.ndarray:
+    starts, ends, kinds = mentions
+    lead = _column_words(structure)
+    points = np.frombuffer((lead + structure.text).encode("utf-32-le"), np.uint32).copy()
+    landmarks = (
+        np.array(sorted(outline.landmarks, key=_order)) if outline.landmarks else _NO_LANDMARKS
+    )
+    shift = len(lead)
+    for start, end in outline.blanks:
+        points[start + shift : end + shift] = SPACE
+    if lead:
+        starts, ends, landmarks = starts + shift, ends + shift, landmarks + (shift, shift, 0, 0)
+    if _QUIT in structure.text:
+        # The 戒 of 戒烟 is a cue, though it is part of the mention.
+        quits = points[np.minimum(starts, len(points) - 1)] == ord(_QUIT)
+        starts = starts + (quits & (kinds == _HABIT) & (ends - starts > 1))
+    assessed = assess(points, starts, ends, kinds, landmarks, *rules.tables)
+    if (is_transparent := _transparent(structure.text, mentions, rules)) is not None:
+        # 过敏 is a mention itself, and a cue for the substance beside it.
+        as_words = np.where(is_transparent, WORDING, kinds)
+        again = assess(points, starts, ends, as_words, landmarks, *rules.tables)
+        assessed = np.where(_IS_SUBSTANCE[as_words], again, assessed)
+    if lead:
+        assessed[:, 1:] -= shift
+    return assessed
+
+
+def _order(landmark: tuple[int, int, int, int]) -> tuple[int, int]:
+    """At one place a heading comes last, or what it opens would be stopped."""
+    return landmark[0], landmark[3]
+
+
+def _column_words(structure: Structure) -> str:
+    """A column that is no known heading, such as 母亲所患疾病, may still hold cues."""
+    column = structure.column
+    return "" if column.isascii() or structure.headings.names_of_column(column) else f"{column}："
+
+
+def _transparent(text: str, mentions: Mentions, rules: CompiledRules) -> np.ndarray | None:
+    """Which mentions the cues are read in, if any."""
+    if not rules.transparent_sign.search(text):
+        return None
+    bounds = zip(mentions.starts.tolist(), mentions.ends.tolist(), strict=True)
+    found = [rules.transparent.fullmatch(text, start, end) is not None for start, end in bounds]
+    return np.array(found) if any(found) else None

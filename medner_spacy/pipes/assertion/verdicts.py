@@ -1,0 +1,54 @@
+"""The mentions of a text, what the cues say of them, and the answers that overrule that."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .rules import KINDS, Reply
+from .tables import NEGATED, UNCERTAIN
+
+# Sites, names and wording come after these, and no answer changes them.
+_ANSWERABLE_KINDS = KINDS.index("attribute")
+Stretch = tuple[int, int]
+
+
+class Mentions(NamedTuple):
+    """Offsets into the visible text, sorted by start."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    kinds: np.ndarray
+
+    def within(self, start: int, end: int) -> list[int]:
+        """The mentions that start in a stretch, and that an answer can be about."""
+        first, past = self.starts.searchsorted((start, end)).tolist()
+        return [index for index in range(first, past) if self.kinds[index] < _ANSWERABLE_KINDS]
+
+
+class Answer(NamedTuple):
+    """With `to_question` it is only about the mentions that the subject asks about."""
+
+    subject: Stretch
+    reply: Reply
+    cue: Stretch
+    to_question: bool = False
+
+
+class Verdicts:
+    """`found` has three rows: each mention's assertion, and its cue's start and end."""
+
+    def __init__(self, assessed: np.ndarray) -> None:
+        self.found, self._if_affirmed = assessed
+
+    def is_asked(self, mention: int) -> bool:
+        """没有发烧吧？ asks too."""
+        return self.found[0, mention] in (UNCERTAIN, NEGATED)
+
+    def answer(self, mention: int, reply: Reply, cue: Stretch) -> None:
+        assertion = self.found[0, mention]
+        if reply == "no":
+            self.found[:, mention] = NEGATED, *cue
+        elif reply == "unsure":
+            self.found[:, mention] = UNCERTAIN, *cue
+        elif assertion == UNCERTAIN or (assertion == NEGATED and reply == "yes"):
+            self.found[:, mention] = self._if_affirmed[:, mention]

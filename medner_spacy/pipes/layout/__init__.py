@@ -1,0 +1,1 @@
+"""Sections, sentences, and the characters that a reader does not see."""
