@@ -21,6 +21,8 @@ _LONGEST_SUBJECT = 60
 _TICKS, _DASHES = frozenset("√✓✔☑"), frozenset("-－—–")
 # Under a joined heading nothing says which of its parts a mention belongs to.
 _NEVER_JOINED = ("家族史", "过敏史")
+_SIDE_EFFECTS = "不良反应"
+_GAPS = " \t\u3000/、，,|"
 
 
 class Outline:
@@ -78,6 +80,9 @@ class Outline:
                 )
             )
             meaning = self._rules.meaning_of_heading(heading, names[0], is_block)
+            if names[0] == _SIDE_EFFECTS and text[start - 1 : start] in ("，", ","):
+                # Within a sentence, as in 化疗2周期，不良反应：恶心, they have happened.
+                meaning = EMPTY_MEANING
             answered = self._opening_reply(body, end)
             if answered and answered[0] in ("no", "unsure"):
                 # 过敏史：无 has said all that it has to say.
@@ -178,9 +183,6 @@ class Outline:
 
     def _cut(self, stretch: Stretch) -> str:
         return self._text[stretch[0] : stretch[1]]
-
-
-_GAPS = " \t\u3000/、，,|"
 
 
 def _extent(box: Box) -> Stretch:

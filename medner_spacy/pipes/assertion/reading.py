@@ -4,6 +4,8 @@ A trie of our own, because an Aho-Corasick matcher cannot be told to pass over m
 space, or to fall back on a shorter word where the longest is out of place.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...util.compiling import kernel
@@ -43,6 +45,8 @@ TOKEN = np.dtype(
     ]
 )
 _SYMBOL, _START, _END, _FIRST_MENTION, _PAST_MENTION = range(5)
+# A longer mention after a comma is mostly a finding of its own.
+_LONGEST_ITEM = 5
 _AT, _PAST, _MEANING, _STOPS = range(4)
 
 
@@ -189,20 +193,16 @@ def _join_lists(
         after_mention = previous.meaning == NO_MEANING and previous.right == token.left
         if token.meaning == NO_MEANING:
             bare = bare and kind in (-1, kinds[token.first_mention])
-            bare = bare and not _is_statement(text, token.start, token.end, lexicon)
             kind = kinds[token.first_mention]
         elif token.roles & COMMA and bare and shown and after_mention:
             if kinds[previous.first_mention] == kind:
                 token.roles, token.stops = JOINER, -1
             else:
-                token.roles |= BEFORE_OTHERS
+                token.roles |= _loose_role(text, previous, tokens[i + 1], kinds, lexicon)
                 shown, kind = False, -1
         elif token.stops >= CLAUSE:
-            # 无汗，头痛 is the terse style, in which each clause stands alone.
-            is_terse = previous.end - previous.start == 1
-            if token.roles & COMMA and bare and after_mention and kind >= 0 and not is_terse:
-                is_alike = kinds[previous.first_mention] == kind
-                token.roles |= BEFORE_ALIKE if is_alike else BEFORE_OTHERS
+            if token.roles & COMMA and bare and after_mention and kind >= 0:
+                token.roles |= _loose_role(text, previous, tokens[i + 1], kinds, lexicon)
             bare, shown, kind = True, False, -1
         elif token.roles & TAIL:
             shown = True
@@ -211,10 +211,15 @@ def _join_lists(
 
 
 @kernel
-def _is_statement(text: np.ndarray, start: int, end: int, lexicon: WordTable) -> bool:
-    """Whether a mention says how things are, as 舌红 and 纳差 do, and so is no item of a list."""
-    first, last = min(text[start], MENTION), min(text[end - 1], MENTION)
-    return bool(
-        lexicon.statements[lexicon.symbols[first]] & AS_FIRST
-        or lexicon.statements[lexicon.symbols[last]] & AS_LAST
-    )
+def _loose_role(
+    text: np.ndarray, before: Any, after: Any, kinds: np.ndarray, lexicon: WordTable
+) -> int:
+    """The role of a comma between two mentions that nothing shows to be a list."""
+    first = lexicon.symbols[min(text[after.start], MENTION)]
+    last = lexicon.symbols[min(text[after.end - 1], MENTION)]
+    # 舌红 and 纳差 say how things are, and in the terse style of 无汗，头痛 each clause stands alone.
+    is_statement = lexicon.statements[first] & AS_FIRST or lexicon.statements[last] & AS_LAST
+    if is_statement or before.end - before.start == 1 or after.meaning != NO_MEANING:
+        return 0
+    is_alike = kinds[before.first_mention] == kinds[after.first_mention]
+    return BEFORE_ALIKE if is_alike and after.end - after.start <= _LONGEST_ITEM else BEFORE_OTHERS
