@@ -9,10 +9,9 @@ from .dialogue import carry_answers
 from .outline import Outline
 from .rules import KINDS
 from .scopes import assess
-from .tables import SPACE, WORDING
+from .tables import PRESENT, SPACE, WORDING
 from .verdicts import Mentions, Verdicts
 
-_ASSERTIONS = np.array(ASSERTIONS, dtype=object)
 _NO_LANDMARKS = np.zeros((0, 4), np.int64)
 _HABIT = KINDS.index("habit")
 _IS_SUBSTANCE = np.isin(KINDS, ["treatment", "unknown", "habit"])
@@ -31,17 +30,13 @@ def judge(
                 verdicts.answer(mention, reply, cue)
     if structure.turns:
         carry_answers(structure, mentions, verdicts, rules)
-    assertions = _ASSERTIONS[verdicts.found[0]].tolist()
+    numbers, starts, ends = verdicts.found.tolist()
     # A heading's cue may end with its line break, and a column's is outside the text.
     cues = [
-        None
-        if assertion == "present"
-        else text[start:end].rstrip()
-        if end > 0
-        else structure.column
-        for assertion, start, end in zip(assertions, *verdicts.found[1:].tolist(), strict=True)
+        None if number == PRESENT else text[start:end].rstrip() if end > 0 else structure.column
+        for number, start, end in zip(numbers, starts, ends, strict=True)
     ]
-    return assertions, cues
+    return [ASSERTIONS[number] for number in numbers], cues
 
 
 def _assess(
@@ -49,7 +44,7 @@ def _assess(
 ) -> np.ndarray:
     starts, ends, kinds = mentions
     lead = _column_words(structure)
-    points = np.frombuffer((lead + structure.text).encode("utf-32-le"), np.uint32).copy()
+    points = np.frombuffer(bytearray(lead + structure.text, "utf-32-le"), np.uint32)
     landmarks = (
         np.array(sorted(outline.landmarks, key=_order)) if outline.landmarks else _NO_LANDMARKS
     )

@@ -4,13 +4,15 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc
 
 from ...io.kept_sources import SourceKeeper
 from ...schema.findings import ASSERTION
 from ...schema.gold import SPANS_KEY
 from ...schema.structure import structure_of
-from ...text.columns import entity_columns
+from ...text.columns import IOB_BEGIN, IOB_INSIDE, characters_in, entity_columns
+from ...util.compiling import kernel
 from .compiled import compile_rules
 from .judging import judge
 from .rules import parse_rules
@@ -39,7 +41,7 @@ class AssertionDetector(SourceKeeper):
             return doc
         rules, structure = compile_rules(self.sources), structure_of(doc)
         labels = list(map(doc.vocab.strings.__getitem__, hashes.tolist()))
-        kinds = np.array(list(map(rules.kind_of, labels)))
+        kinds = np.fromiter(map(rules.kind_of, labels), np.int64, len(labels))
         seen = structure.visible.from_original
         assertions, cues = judge(structure, Mentions(seen(starts), seen(ends), kinds), rules)
         ASSERTION.write(doc, starts.tolist(), ends.tolist(), labels, assertions, cues)
@@ -48,7 +50,10 @@ class AssertionDetector(SourceKeeper):
 
 def _mentions(doc: Doc) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The offsets and label hashes of flat and nested entities, by start and longest first."""
-    flat = entity_columns(doc)
+    if characters_in(doc) == len(doc):
+        flat = _entities_by_token(doc.to_array([ENT_IOB, ENT_TYPE]))
+    else:
+        flat = entity_columns(doc)
     if not doc.spans.get(SPANS_KEY):
         return flat
     rows = {(span.start_char, span.end_char, span.label) for span in doc.spans[SPANS_KEY] if span}
@@ -56,3 +61,14 @@ def _mentions(doc: Doc) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     table = np.array(sorted(rows, key=lambda row: (row[0], -row[1], row[2])), np.uint64)
     starts, ends, labels = table.reshape(-1, 3).T
     return starts.astype(np.int64), ends.astype(np.int64), labels
+
+
+@kernel
+def _entities_by_token(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`entity_columns` for a token a character. On a short text NumPy's calls cost the most."""
+    starts = np.flatnonzero((tags[:, 0] == IOB_BEGIN) & (tags[:, 1] != 0))
+    ends = starts + 1
+    for entity in range(len(ends)):
+        while ends[entity] < len(tags) and tags[ends[entity], 0] == IOB_INSIDE:
+            ends[entity] += 1
+    return starts, ends, tags[:, 1][starts]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...util.compiling import kernel
+from ...util.compiling import inlined, kernel
 from .tables import (
     ANYWHERE,
     AS_FIRST,
@@ -125,7 +125,7 @@ def _units(
     return units[:count]
 
 
-@kernel
+@inlined
 def _longest_word(
     text: np.ndarray, units: np.ndarray, left: int, lexicon: WordTable
 ) -> tuple[int, int]:
@@ -156,12 +156,12 @@ def _longest_word(
         node, right = lexicon.children[edge], right + 1
 
 
-@kernel
+@inlined
 def _space_before(units: np.ndarray, unit: int) -> bool:
     return unit > 0 and units[unit - 1, _END] < units[unit, _START]
 
 
-@kernel
+@inlined
 def _repeats(text: np.ndarray, units: np.ndarray, before: int, after: int) -> bool:
     """Whether the mention `after` begins as `before` does: 疼不疼, 发不发烧."""
     if before < 0 or after == len(units) or units[after, _SYMBOL] != MENTION:
@@ -210,7 +210,7 @@ def _join_lists(
             bare = bare and bool(token.roles & JOINER)
 
 
-@kernel
+@inlined
 def _loose_role(
     text: np.ndarray, before: Any, after: Any, kinds: np.ndarray, lexicon: WordTable
 ) -> int:

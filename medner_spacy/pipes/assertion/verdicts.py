@@ -38,7 +38,7 @@ class Verdicts:
     """`found` has three rows: each mention's assertion, and its cue's start and end."""
 
     def __init__(self, assessed: np.ndarray) -> None:
-        self.found, self._if_affirmed = assessed
+        self.found, self._if_affirmed = assessed[0], assessed[1]
 
     def is_asked(self, mention: int) -> bool:
         """没有发烧吧？ asks too."""

@@ -14,6 +14,9 @@ from ...text.columns import IOB_INSIDE
 from ...text.structure.headings import headings_of, parse_headings, shipped_headings
 from ...text.structure.note import Structure
 
+# spaCy takes the -1 of a token that starts no sentence as an unsigned number.
+_GOES_ON = np.uint64(2**64 - 1)
+
 
 class LayoutReader(SourceKeeper):
     """Sets `doc.sents` and `doc.spans["sections"]`, and marks markup and soft line breaks.
@@ -43,7 +46,7 @@ class LayoutReader(SourceKeeper):
         # Where each token is a character, an offset is a token's index already.
         token_starts = None if len(doc) == visible.original_length else _token_starts(doc)
         doc.spans[SECTIONS_KEY] = _section_spans(doc, structure, token_starts)
-        if len(doc) and not doc.has_annotation("DEP"):
+        if len(doc) and not doc[0].dep:
             _set_sentences(doc, structure, token_starts)
         return doc
 
@@ -53,15 +56,18 @@ def _token_starts(doc: Doc) -> np.ndarray:
 
 
 def _set_sentences(doc: Doc, structure: Structure, token_starts: np.ndarray | None) -> None:
-    firsts = structure.visible.to_original(np.array(structure.sentence_starts[1:], np.int64))
-    if token_starts is not None:
-        firsts = token_starts.searchsorted(firsts)
-        firsts = firsts[firsts < len(doc)]
-    if len(firsts) and doc.has_annotation("ENT_IOB"):
-        firsts = firsts[doc.to_array(ENT_IOB)[firsts] != IOB_INSIDE]
-    opens = np.full(len(doc), -1, np.int64)
-    opens[0] = opens[firsts] = 1
-    doc.from_array([SENT_START], opens.view(np.uint64))
+    opens = np.empty(len(doc), np.uint64)
+    opens.fill(_GOES_ON)
+    if len(structure.sentence_starts) > 1:
+        firsts = structure.visible.to_original(np.array(structure.sentence_starts[1:]))
+        if token_starts is not None:
+            firsts = token_starts.searchsorted(firsts)
+            firsts = firsts[firsts < len(doc)]
+        if doc[0].ent_iob:
+            firsts = firsts[doc.to_array(ENT_IOB)[firsts] != IOB_INSIDE]
+        opens[firsts] = 1
+    opens[0] = 1
+    doc.from_array([SENT_START], opens)
 
 
 def _section_spans(doc: Doc, structure: Structure, token_starts: np.ndarray | None) -> list[Span]:

@@ -29,7 +29,8 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
-_SIGNS = ("<", "&", "**", "_x000", "\u200b", "\u200c", "\u2060", "\ufeff", "\xad")
+# The pattern above is slow to search with, so this one finds where to try it.
+_SIGN = re.compile(r"[<&*_\u200b\u200c\u2060\ufeff\xad](?:(?<![*_])|\*|x0)")
 _CLOSING_TAG = re.compile(f"</({_NAME})>")
 _CODE_END = re.compile("</(?:style|script)>", re.IGNORECASE)
 
@@ -55,7 +56,7 @@ class _Piece(NamedTuple):
 
 def find_markup(text: str) -> list[Edit]:
     """In text order, without overlaps."""
-    if not any(map(text.__contains__, _SIGNS)):
+    if not _SIGN.search(text):
         return []
     edits: list[Edit] = []
     run: list[_Piece] = []
@@ -73,7 +74,10 @@ def find_markup(text: str) -> list[Edit]:
 def _pieces(text: str) -> Iterator[_Piece]:
     closed = {name.lower() for name in _CLOSING_TAG.findall(text)}
     code_can_end, position = True, 0
-    while match := _MARKUP.search(text, position):
+    while sign := _SIGN.search(text, position):
+        if not (match := _MARKUP.match(text, sign.start())):
+            position = sign.start() + 1
+            continue
         start, position = match.span()
         name = (match["name"] or "").lower()
         if match["bold"]:

@@ -1,4 +1,4 @@
-"""All the parts of one note, each found when it is first asked for."""
+"""All the parts of one note, most of them found only when first asked for."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,7 @@ from .boxes import Box, find_boxes
 from .fields import FormField, find_fields
 from .headings import Headings
 from .rows import TextTable, find_tables
-from .sections import NUMBERING, Section, find_sections, heading_opens
+from .sections import NUMBERING, find_sections, heading_opens
 from .sentences import sentence_starts
 from .turns import Turn, find_turns, speaker_opens
 from .visible import Visible
@@ -24,6 +24,7 @@ class Structure:
         self.column, self.headings = column, headings
         self.visible = Visible(original, self._opens_block)
         self.text = self.visible.text
+        self.sections = find_sections(self.text, column, headings)
 
     def _opens_block(self, line: str) -> bool:
         return bool(
@@ -31,10 +32,6 @@ class Structure:
             or heading_opens(line, self.headings)
             or speaker_opens(line, self.headings)
         )
-
-    @cached_property
-    def sections(self) -> list[Section]:
-        return find_sections(self.text, self.column, self.headings)
 
     @cached_property
     def sentence_starts(self) -> list[int]:

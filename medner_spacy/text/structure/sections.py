@@ -23,8 +23,8 @@ _LINE_OPENING = re.compile(
     """,
     re.VERBOSE,
 )
-_LINE_START = re.compile(r"\n\s*+(?=.)")
-_COLON = re.compile("[:：∶]")
+_LINE_START = re.compile(r"\n\s*+")
+_COLON = re.compile(r"[:：∶](?<=[^\W\d].|\s.)")
 _BRACKETED = re.compile(rf"[{_OPENING}]({_WORDS})[:：]?[{_CLOSING}][:：]?")
 _WORDS_BACKWARDS = re.compile(rf"(?:[^\W\d_]|[、/ \u3000\xa0]){{2,{LONGEST_HEADING}}}")
 _NUMBERING_BEFORE = re.compile(rf"(?<![0-9.]){NUMBERING}\Z")
@@ -65,6 +65,8 @@ def find_sections(text: str, column: str, headings: Headings) -> list[Section]:
             continue
         if heading.names or (kept and heading.rank <= kept[-1].rank):
             kept.append(heading)
+    if not kept:
+        return []
     ends = [heading.start for heading in kept[1:]] + [len(text)]
     return [
         Section(

@@ -10,7 +10,7 @@ from .wrapping import soft_breaks
 
 Stretches = list[tuple[int, int]]
 
-_OTHER_LINE_BREAK = re.compile("\r(?!\n)|\x0b|\x0c|\x85|\u2028")
+_OTHER_LINE_BREAK = re.compile("[\r\x0b\x0c\x85\u2028](?<!\r(?=\n))")
 
 
 class Visible:
@@ -31,9 +31,10 @@ class Visible:
             self.breaks = [edit[:2] for edit in markup if edit.is_break]
             self.hidden = [edit[:2] for edit in markup if not edit.is_break]
         if "\n" in self.text.strip() and (soft := soft_breaks(self.text, opens_block)):
-            starts = self.to_original(np.array([edit.start for edit in soft]))
-            lasts = self.to_original(np.array([edit.end - 1 for edit in soft]))
-            self.hidden += zip(starts.tolist(), (lasts + 1).tolist(), strict=True)
+            # One that stands for a space is white space already.
+            edges = [(start, end - 1) for start, end, shown in soft if not shown]
+            originals = self.to_original(np.array(edges, np.int64)).tolist()
+            self.hidden += [(first, last + 1) for first, last in originals]
             self._apply(soft)
         if self.hidden:
             self.hidden = _merged(self.hidden)

@@ -16,7 +16,7 @@ _DANGLING = re.compile("(?:[无無否未不没沒伴及和与與或的于於予�
 _PUNCTUATION = re.compile("[，。、；,;]")
 _TABULAR = re.compile(r"[\t|│□☐☑☒]|\S {2,}\S+ {2,}\S")
 _FIELD = re.compile(r"[^\s，。、；,;：:]{1,12}[：:]")
-_LATIN_WORD = re.compile("[!-~]*")
+_MOVED_WHOLE = re.compile("^[!-~]*"), re.compile(r"^\S*")
 
 
 class _Line(NamedTuple):
@@ -50,18 +50,21 @@ def soft_breaks(text: str, opens_block: Callable[[str], bool]) -> list[Edit]:
         for line, after in zip(lines, lines[1:], strict=False)
         if line.words and after.words and text[after.start - 1] == "\n"
     ]
-    pairs = [pair for pair in pairs if _may_be_soft(*pair) and not opens_block(pair[1].words)]
-    if not pairs:
+    if not any(len(line.text) >= _NARROWEST or _must_go_on(line, after) for line, after in pairs):
         return []
+    pairs = [(line, after) for line, after in pairs if not opens_block(after.words)]
     margin = _margin([line for line, after in pairs if _is_cut_short(line, after)], lines)
-    soft = [(line, after) for line, after in pairs if _is_soft(line, after, margin)]
+    if margin and margin.is_sure:
+        joints = [_joint_at_margin(line, after, margin) for line, after in pairs]
+    else:
+        joints = ["" if _runs_on(line, after, margin) else None for line, after in pairs]
+    soft = [(*pair, joint) for pair, joint in zip(pairs, joints, strict=True) if joint is not None]
     # Spaces beyond those that every continued line has belong to the text.
-    indent = min((len(after.text) - len(after.text.lstrip()) for _, after in soft), default=0)
-    return [Edit(line.start + len(line.text), after.start + indent) for line, after in soft]
-
-
-def _may_be_soft(line: _Line, after: _Line) -> bool:
-    return len(line.text) >= _NARROWEST or _must_go_on(line, after)
+    indent = min((len(after.text) - len(after.text.lstrip()) for _, after, _ in soft), default=0)
+    return [
+        Edit(line.start + len(line.text), after.start + indent, joint)
+        for line, after, joint in soft
+    ]
 
 
 def _must_go_on(line: _Line, after: _Line) -> bool:
@@ -122,24 +125,34 @@ def _best_width(
     return (near, exact), _Margin(width, measure, slack(width), is_sure)
 
 
-def _is_soft(line: _Line, after: _Line, margin: _Margin | None) -> bool:
-    if margin is None or not margin.is_sure:
-        if _FIELD.match(after.words) and not _DANGLING.search(line.words):
-            return False
-        if _must_go_on(line, after):
-            return True
-        if margin is None or abs(margin.room(line)) > margin.slack:
-            return False
-        # One full line proves little. Lines that are meant as lines seldom have a full stop.
-        goes_on = "。" in after.words or _DANGLING.search(line.words)
-        return bool(goes_on) and _is_cut_short(line, after)
-    room = margin.room(line)
+def _runs_on(line: _Line, after: _Line, margin: _Margin | None) -> bool:
+    """Where the margin is unknown, or only a guess, the words must show it."""
+    dangles = bool(_DANGLING.search(line.words[-2:]))
+    if _FIELD.match(after.words) and not dangles:
+        return False
     if _must_go_on(line, after):
         return True
-    if line.words[-1] in _FULL_STOPS:
-        return -margin.slack <= room <= 1 and not after.text.startswith(("\u3000", "  "))
-    if room < -margin.slack or (room and _TABULAR.search(line.words)):
+    if margin is None or abs(margin.room(line)) > margin.slack:
         return False
-    # A Latin word or a number moves to the next line whole.
-    moved = _LATIN_WORD.match(after.words)
-    return room <= margin.slack + len(moved[0] if moved else "") or line.words.endswith("-")
+    # Lines that are meant as lines seldom have a full stop.
+    return (dangles or "。" in after.words) and _is_cut_short(line, after)
+
+
+def _joint_at_margin(line: _Line, after: _Line, margin: _Margin) -> str | None:
+    """What a soft break stands for: nothing, or the space that it replaced. None if it is real."""
+    room, ends_sentence = margin.room(line), line.words[-1] in _FULL_STOPS
+    if _must_go_on(line, after):
+        return ""
+    if room < -margin.slack or (room and _TABULAR.search(line.words)):
+        return None
+    if ends_sentence:
+        return "" if room <= 1 and not after.text.startswith(("\u3000", "  ")) else None
+    # A Latin word or a number moves to the next line whole, and so may all up to a space.
+    latin, spaced = (margin.measure(word.findall(after.words)[0]) for word in _MOVED_WHOLE)
+    if line.words.endswith("-") and (room <= spaced or room <= margin.slack + latin):
+        return ""
+    if room > 0 and latin and line.text[-1].isascii() and room <= margin.slack + spaced:
+        return " "
+    if room <= margin.slack + latin:
+        return ""
+    return " " if room <= spaced < len(after.words) else None
