@@ -34,22 +34,28 @@ _CHUNK_NOTES = 256
 
 
 def tag(
-    notes: "DataFrame", text_column: str = "text", model: str | Path = READY_MODEL
+    notes: "DataFrame",
+    text_column: str = "text",
+    model: str | Path = READY_MODEL,
+    *,
+    context: bool = False,
 ) -> "DataFrame":
     """One row for each entity, with its note's other columns. docs/spark.md describes them.
 
     `model` is an installed model's name, or a folder that every worker can read.
+    `context` adds each finding's sentence, which copies patient text into the result.
     """
     columns = unique(notes.columns)
     text = _text_position(notes, text_column)
-    heading, row_type = columns[text], _row_type_on_worker(notes, model)
+    heading, row_type = columns[text], _row_type_on_worker(notes, model, context)
     others = [name for index, name in enumerate(columns) if index != text]
     carried = carried_names(others, [name for name in row_type.names if name != SKIPPED])
     header = unique([RECORD, *carried.values(), *row_type.names])
 
     # Only the text goes through Python, so the other columns may be of any type.
     def rows_of(texts: pa.Array) -> pa.Array:
-        return _arrow_rows(_pipeline(str(model), _saved_at(model)), texts.to_pylist(), heading)
+        nlp = _pipeline(str(model), _saved_at(model))
+        return _arrow_rows(nlp, texts.to_pylist(), heading, context)
 
     udf = sql.arrow_udf(rows_of, _arrow_types.from_arrow_type(pa.list_(row_type)))
     # Spark would misread a name with a dot in it, or one that occurs twice.
@@ -67,11 +73,11 @@ def _row_type(schema: FindingSchema) -> pa.StructType:
     )
 
 
-def _row_type_on_worker(notes: "DataFrame", model: str | Path) -> pa.StructType:
+def _row_type_on_worker(notes: "DataFrame", model: str | Path, context: bool) -> pa.StructType:
     """The fields depend on the pipeline, which the driver need not have."""
 
     def described(ids: pa.Array) -> pa.Array:
-        schema = FindingSchema.of(_pipeline(str(model), _saved_at(model)))
+        schema = FindingSchema.of(_pipeline(str(model), _saved_at(model)), context=context)
         return pa.array([pa.schema(_row_type(schema)).serialize().to_pybytes()] * len(ids))
 
     asked = notes.sparkSession.range(1, numPartitions=1).select(
@@ -104,8 +110,10 @@ def _pipeline(model: str, saved_at: int | None) -> Language:
     return load_pipeline(model)
 
 
-def _arrow_rows(nlp: Language, cells: list[bytes | None], column: str = "text") -> pa.Array:
-    schema = FindingSchema.of(nlp)
+def _arrow_rows(
+    nlp: Language, cells: list[bytes | None], column: str = "text", context: bool = False
+) -> pa.Array:
+    schema = FindingSchema.of(nlp, context=context)
     kind = pa.list_(_row_type(schema))
     with nlp.memory_zone():
         batches = minibatch(_rows(nlp, schema, cells, column), _CHUNK_NOTES)

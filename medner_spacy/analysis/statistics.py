@@ -179,6 +179,18 @@ class Statistics:
         counted = " and ".join(self.whole.counted)
         return f"Only {counted} mentions count."
 
+    def relatives(self) -> str:
+        """In posts, many of the symptoms are those of the relative that the writer asks about."""
+        whole = self.whole
+        family = sum(label.states[STATES.index("family")] for label in whole.summary.labels)
+        if not family or "family" in whole.counted:
+            return ""
+        return (
+            f"Left out as a relative's: {family:,} of {whole.mentions + whole.others:,} mentions "
+            f"({percent(family / (whole.mentions + whole.others))}%). If the texts ask on behalf "
+            f"of relatives, as posts often do, add --count {','.join(whole.counted)},family."
+        )
+
     def caveat(self) -> str:
         labels = self.whole.summary.labels
         unassessed = sum(label.states[STATES.index(None)] for label in labels)
@@ -227,7 +239,7 @@ class Statistics:
     def plain(self) -> str:
         parts = [self.whole.plain(), *(group.plain() for group in self.groups)]
         parts += [table.plain() for table in self.comparisons() if table.rows]
-        return "\n\n".join([*parts, self.caveat() or self.basis()])
+        return "\n\n".join(filter(None, [*parts, self.relatives(), self.caveat() or self.basis()]))
 
 
 def _key(item: Count) -> tuple[str, str]:

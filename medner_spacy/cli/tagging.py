@@ -48,6 +48,12 @@ def tag(
     lines: Lines = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    context: Annotated[
+        bool,
+        typer.Option(
+            "--context", help="Add each finding's sentence, which copies patient text into a table."
+        ),
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the entities in files of notes. Exits with 3 if it had to skip bad records."""
@@ -56,7 +62,7 @@ def tag(
     from ..util.wording import counted
 
     options = TableOptions(tuple(text_column or ()), encoding, lines, sheet)
-    totals = run.tag(inputs, output, model, options, warn, overwrite=overwrite)
+    totals = run.tag(inputs, output, model, options, warn, context=context, overwrite=overwrite)
     survey = totals.survey
     if survey.text_columns and not text_column:
         typer.echo(f"Text column: {', '.join(sorted(survey.text_columns))}")

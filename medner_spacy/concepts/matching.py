@@ -98,7 +98,9 @@ class Matcher:
     def _mistyped(self, key: str, label: str) -> Concept | None:
         if key in self._by_key:
             return None
-        alike = [name for name in self._by_sound.get(sound_key(key), ()) if is_typing_error(key, name)]
+        alike = [
+            name for name in self._by_sound.get(sound_key(key), ()) if is_typing_error(key, name)
+        ]
         found = {self._named(name, label) for name in alike} - {None}
         return found.pop() if len(found) == 1 else None
 
@@ -113,12 +115,20 @@ class Matcher:
                     return Link(concept, concept.code)
         for cut in range(1, len(key) - 1):
             is_ambiguous = key[cut:].isascii() and key[cut:] not in _IMAGING
-            if not is_ambiguous and self._site(key[:cut]) and (concept := self._named(key[cut:], label)):
+            if (
+                not is_ambiguous
+                and self._site(key[:cut])
+                and (concept := self._named(key[cut:], label))
+            ):
                 return Link(concept, "")
         return None
 
     def _site(self, key: str) -> Concept | None:
-        return self._named(key, "BODY") or self._named(key.removesuffix("部"), "BODY") or self._named(f"{key}部", "BODY")
+        return (
+            self._named(key, "BODY")
+            or self._named(key.removesuffix("部"), "BODY")
+            or self._named(f"{key}部", "BODY")
+        )
 
     def _wider_sites(self, site: Concept) -> Iterator[str]:
         """Its other names, and then those of the part that it lies in."""

@@ -26,7 +26,9 @@ def name_key(name: str) -> str:
 
 def name_keys(names: list[str]) -> list[str]:
     """The same for many, which is several times quicker."""
-    return name_key("\0".join(name.replace("\0", "") for name in names)).split("\0") if names else []
+    return (
+        name_key("\0".join(name.replace("\0", "") for name in names)).split("\0") if names else []
+    )
 
 
 @cache

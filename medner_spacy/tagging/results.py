@@ -26,9 +26,9 @@ def doc_in_column(nlp: Language, text: str, column: str) -> Doc:
     return doc
 
 
-def tag_notes(nlp: Language, notes: Notes) -> Iterator[Result]:
+def tag_notes(nlp: Language, notes: Notes, *, context: bool = False) -> Iterator[Result]:
     """One result for each note, in order, with a progress bar on a terminal."""
-    schema = FindingSchema.of(nlp)
+    schema = FindingSchema.of(nlp, context=context)
     waiting: deque[Note] = deque()
 
     def docs() -> Iterator[Doc]:

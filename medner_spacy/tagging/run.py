@@ -47,9 +47,10 @@ def tag(
     options: TableOptions,
     warn: Warn,
     *,
+    context: bool = False,
     overwrite: bool = False,
 ) -> Totals:
-    """`warn` hears of each record and file that is left out."""
+    """`warn` hears of each record and file that is left out. `context` adds each sentence."""
     check_suffix(output, SUFFIXES)
     with found_sources(inputs, warn, NOTE_SUFFIXES) as sources:
         # Earlier output in a folder of notes is no input, but only the survey can tell.
@@ -58,10 +59,11 @@ def tag(
         notes = Notes(sources, options, nlp.max_length, warn)
         read = [source.path for source in notes.survey.sources_read] + files_of(nlp)
         names_columns = len(options.text_columns) > 1
-        layout = Layout(notes.survey, FindingSchema.of(nlp), names_columns=names_columns)
+        schema = FindingSchema.of(nlp, context=context)
+        layout = Layout(notes.survey, schema, names_columns=names_columns)
         totals = Totals(notes.survey)
         with staged_file(output, Guard(read, overwrite)) as path:
-            results = totals.counting(tag_notes(nlp, notes))
+            results = totals.counting(tag_notes(nlp, notes, context=context))
             notices = _write(results, layout, output.suffix.lower(), path)
     for notice in notices:
         warn(notice)

@@ -8,113 +8,138 @@ from ...text.folding import fold
 from ...text.structure.note import Structure
 from .compiled import CompiledRules
 from .rules import Reply
-from .tables import NEGATED, UNCERTAIN
-from .verdicts import Mentions, Stretch, Verdicts
+from .tables import ALLERGY, NEGATED
+from .verdicts import IS_SUBSTANCE, Mentions, Stretch, Verdicts
 
 # These read folded text.
-_QUESTION = re.compile(r"[?吗么呢]|是否|有无|可有|(\w)[不没]\1|[不没否吧]\W*$|没有\W*$")
-_CLAUSE = re.compile(r"[^\s,。.;!?~…、]+")
-_PARTICLES = "啊呀呢哦噢哈啦吧嘛"
+_QUESTION = re.compile(r"[?吗么呢]|是否|有无|可有|(\w)[不没]\1|(?:[不没否吧]|没有)(?!\w)")
+_CLAUSE = re.compile(r"[^\s,。.;!?~…]+")
+_PADDING = re.compile("^(?:医生|大夫|[哦噢额呃啊]+)|(?:[啊呀呢哦噢哈啦吧嘛]|医生|大夫)+$")
 _DENIAL = re.compile(
-    "(?:[都也还倒暂时目前现在从来一直基本已经好像]{0,4})(?:不怎么|没怎么|没有|[不没未无])(.{1,8}?)[了过的]*"
+    "(?:[都也还倒]|暂时|目前|现在|从来|一直|基本|已经|好像){0,2}"
+    "(?:不怎么|没怎么|不太|不咋|没有|[不没未无])(.{1,8}?)[了过的]*"
 )
-_DONE = re.compile("(.)[了过]")
-_ALTERNATIVES, _ALL = "还是", "都"
-# Only so much of a long turn is read: its end if it asks, and its start if it answers.
-_TURN_CHARACTERS = 200
+_AFFIRMATION = re.compile("(?:[都也还]|已经|有点|有些|偶尔|一直){0,2}(.)(?:[了得的过着到啊]|$)")
+_VERBS = "吃服用喝打输涂擦做查拍验量测得患犯抽"
+_ASKS_ALLERGY = re.compile("过敏")
+_NAMES_ALLERGEN = re.compile("(?:[有对就是还和及跟、类药]|过敏)*")
+# Only so much of a long speech is read: its end if it asks, and its start if it answers.
+_CHARACTERS_READ = 200
 _OPENING_CLAUSES = 3
 
+_Said = tuple[Reply, Stretch]
 
-def carry_answers(
-    structure: Structure, mentions: Mentions, verdicts: Verdicts, rules: CompiledRules
-) -> None:
-    text = fold(structure.text)
-    for question, answer in pairwise(_speeches(structure)):
-        start = max(question[0], question[1] - _TURN_CHARACTERS)
-        asked = [
-            mention
-            for mention in mentions.within(start, question[1])
-            if verdicts.is_asked(mention) and _is_questioned(structure, text, mentions, mention)
+
+class Dialogue:
+    def __init__(
+        self, structure: Structure, mentions: Mentions, verdicts: Verdicts, rules: CompiledRules
+    ) -> None:
+        self._structure, self._text = structure, fold(structure.text)
+        self._mentions, self._verdicts, self._rules = mentions, verdicts, rules
+        self._bounds = list(zip(mentions.starts.tolist(), mentions.ends.tolist(), strict=True))
+
+    def carry_answers(self) -> None:
+        for (first, middle), (start, last) in pairwise(self._speeches()):
+            question = max(first, middle - _CHARACTERS_READ), middle
+            answer = start, min(last, start + _CHARACTERS_READ)
+            if asked := [m for m in self._mentions.within(*question) if self._is_asked(m)]:
+                self._answer(asked, self._text[slice(*question)], answer)
+            if allergy := _ASKS_ALLERGY.search(self._text, *question):
+                self._find_allergens(answer, allergy.span())
+
+    def _speeches(self) -> Iterator[Stretch]:
+        """What one side says, in one turn or several, before the other speaks."""
+        for _, run in groupby(self._structure.turns, key=lambda turn: turn.role):
+            turns = list(run)
+            yield turns[0].body, turns[-1].end
+
+    def _term(self, mention: int) -> str:
+        return self._text[slice(*self._bounds[mention])]
+
+    def _is_asked(self, mention: int) -> bool:
+        """Unlike 考虑肺炎, or the fever of 既然不发烧，还咳吗."""
+        if not self._verdicts.is_asked(mention):
+            return False
+        start, end = self._bounds[mention]
+        first, past = self._structure.sentence_around(start, end)
+        first, past = max(first, start - _CHARACTERS_READ), min(past, end + _CHARACTERS_READ)
+        if self._verdicts.found[0, mention] == NEGATED:
+            clause = _CLAUSE.match(self._text, start, past)
+            first, past = end, min(clause.end() + 1 if clause else end, past)
+        return bool(_QUESTION.search(self._text, first, past))
+
+    def _answer(self, asked: list[int], asking: str, answer: Stretch) -> None:
+        terms = set(map(self._term, asked))
+        echoes = {self._term(mention): mention for mention in self._mentions.within(*answer)[::-1]}
+        clauses = [
+            (words, clause.span())
+            for clause in _CLAUSE.finditer(self._text, *answer)
+            if (words := _PADDING.sub("", clause[0]))
         ]
-        if not asked:
-            continue
-        answer = answer[0], min(answer[1], answer[0] + _TURN_CHARACTERS)
-        terms = {i: text[mentions.starts[i] : mentions.ends[i]] for i in asked}
-        echoes = {
-            text[mentions.starts[i] : mentions.ends[i]]: i for i in mentions.within(*answer)[::-1]
-        }
-        clauses = list(_CLAUSE.finditer(text, *answer))
-        asking = text[start : question[1]]
-        general = _general_reply(clauses[:_OPENING_CLAUSES], asking, rules)
-        # 有 does not say which of several it means, nor does any short answer to A还是B.
-        if general and general[0] != "no" and len(set(terms.values())) > 1:
-            general = general if _ALL in text[slice(*general[1])] else None
-        for mention, term in terms.items():
-            if term in echoes and general is None or (term in echoes and general[0] != "no"):
-                _copy_verdict(verdicts, echoes[term], mention)
-            elif general and _ALTERNATIVES not in asking:
-                verdicts.answer(mention, *general)
-            elif partial := _partial_echo(clauses, term, terms):
-                verdicts.answer(mention, *partial)
+        general = self._general_reply(clauses[:_OPENING_CLAUSES], asking)
+        # 有 does not say which of several it means, but 没有 and 都有 mean them all.
+        several = sum(not self._rules.transparent.fullmatch(term) for term in terms) > 1
+        if (
+            general
+            and several
+            and general[0] != "no"
+            and "都" not in self._text[slice(*general[1])]
+        ):
+            general = None
+        for mention in asked:
+            term = self._term(mention)
+            if term in echoes:
+                said = self._said_of(echoes[term]) or general
+            else:
+                said = _partial_echo(clauses, term, terms) or general
+            if said:
+                self._verdicts.answer(mention, *said)
+
+    def _general_reply(self, clauses: list[tuple[str, Stretch]], asking: str) -> _Said | None:
+        """The reply that names nothing: 没有, 嗯, or the question's verb, as in 没做过 and 吃了."""
+        agreed: _Said | None = None
+        verbs = set(_VERBS) & set(asking)
+        for words, stretch in clauses:
+            reply = self._rules.reply_of(words) or _echoed_reply(words, verbs)
+            if reply != "agreed":
+                return (reply, stretch) if reply else agreed
+            # In 嗯，没有 the first word only shows that the question was heard.
+            agreed = agreed or (reply, stretch)
+        return agreed
+
+    def _said_of(self, echo: int) -> _Said | None:
+        """What the answer says where it repeats the term."""
+        assertion, start, end = self._verdicts.found[:, echo].tolist()
+        if assertion == NEGATED:
+            return "no", (start, end)
+        # The classes before allergy leave it in doubt, or make it a relative's: 我爸有哮喘.
+        return ("yes", (start, end)) if assertion >= ALLERGY else None
+
+    def _find_allergens(self, answer: Stretch, cue: Stretch) -> None:
+        """对什么药过敏？ may be answered with names alone."""
+        for clause in list(_CLAUSE.finditer(self._text, *answer))[:_OPENING_CLAUSES]:
+            named = self._mentions.within(*clause.span())
+            rest = _PADDING.sub("", clause[0])
+            for mention in named:
+                rest = rest.replace(self._term(mention), "")
+            if not (_NAMES_ALLERGEN.fullmatch(rest) or self._rules.reply_of(rest) == "agreed"):
+                return
+            for mention in named:
+                if IS_SUBSTANCE[self._mentions.kinds[mention]]:
+                    self._verdicts.name_allergen(mention, cue)
 
 
-def _speeches(structure: Structure) -> Iterator[Stretch]:
-    """What one side says, in one turn or several, before the other speaks."""
-    for _, run in groupby(structure.turns, key=lambda turn: turn.role):
-        turns = list(run)
-        yield turns[0].body, turns[-1].end
-
-
-def _is_questioned(structure: Structure, text: str, mentions: Mentions, mention: int) -> bool:
-    """Whether its clause asks, unlike 考虑肺炎 or the start of 既然不发烧，还咳吗."""
-    start, end = int(mentions.starts[mention]), int(mentions.ends[mention])
-    first, past = structure.sentence_around(start, end)
-    first, past = max(first, start - _TURN_CHARACTERS), min(past, end + _TURN_CHARACTERS)
-    return bool(_QUESTION.search(text[first:past]))
-
-
-def _general_reply(
-    clauses: list[re.Match[str]], asking: str, rules: CompiledRules
-) -> tuple[Reply, Stretch] | None:
-    """The reply that names nothing: 没有, 嗯, or the question's own verb, as in 没做过 and 吃了."""
-    agreed = None
-    for clause in clauses:
-        words = clause[0].rstrip(_PARTICLES)
-        reply = rules.reply_of(words)
-        if reply is None and (denial := _DENIAL.fullmatch(words)):
-            is_verb = len(denial[1]) == 1 and re.search(
-                f"{re.escape(denial[1])}[了过没不着]", asking
-            )
-            reply = "no" if is_verb else None
-        elif reply is None and (done := _DONE.match(words)):
-            reply = "yes" if re.search(f"{re.escape(done[1])}[了过没]", asking) else None
-        # In 嗯，没有 the first word only shows that the question was heard.
-        if reply == "agreed" or not words:
-            agreed = agreed or (reply and (reply, clause.span()))
-        else:
-            return (reply, clause.span()) if reply else agreed
-    return agreed
-
-
-def _copy_verdict(verdicts: Verdicts, echo: int, mention: int) -> None:
-    assertion, *cue = verdicts.found[:, echo].tolist()
-    if assertion == NEGATED:
-        verdicts.answer(mention, "no", (cue[0], cue[1]))
-    elif assertion != UNCERTAIN:
-        verdicts.answer(mention, "yes", (0, 0))
-
-
-def _partial_echo(
-    clauses: list[re.Match[str]], term: str, terms: dict[int, str]
-) -> tuple[Reply, Stretch] | None:
+def _partial_echo(clauses: list[tuple[str, Stretch]], term: str, terms: set[str]) -> _Said | None:
     """A clause that repeats a character of this term alone: 不烧, or 咳得厉害."""
-    others = "".join(other for other in terms.values() if other != term)
-    own = set(term) - set(others) - set("不没无发")
-    for clause in clauses:
-        words = clause[0].rstrip(_PARTICLES)
-        denial = _DENIAL.fullmatch(words)
-        if denial and set(denial[1]) <= set(term) and own & set(denial[1]):
-            return "no", clause.span()
-        if words[:1] in own and words[1:2] in ("", *"了得的过着到"):
-            return "yes", clause.span()
+    own = set(term).difference("不没无发", *(terms - {term}))
+    for words, stretch in clauses:
+        if reply := _echoed_reply(words, own):
+            return reply, stretch
     return None
+
+
+def _echoed_reply(words: str, echoed: set[str]) -> Reply | None:
+    if denial := _DENIAL.fullmatch(words):
+        return "no" if set(denial[1]) <= echoed else None
+    affirmation = _AFFIRMATION.match(words)
+    return "yes" if affirmation and affirmation[1] in echoed else None

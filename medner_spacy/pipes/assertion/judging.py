@@ -5,16 +5,15 @@ import numpy as np
 from ...schema.findings import ASSERTIONS
 from ...text.structure.note import Structure
 from .compiled import CompiledRules
-from .dialogue import carry_answers
+from .dialogue import Dialogue
 from .outline import Outline
 from .rules import KINDS
 from .scopes import assess
 from .tables import PRESENT, SPACE, WORDING
-from .verdicts import Mentions, Verdicts
+from .verdicts import IS_SUBSTANCE, Mentions, Verdicts
 
 _NO_LANDMARKS = np.zeros((0, 4), np.int64)
 _HABIT = KINDS.index("habit")
-_IS_SUBSTANCE = np.isin(KINDS, ["treatment", "unknown", "habit"])
 _QUIT = "戒"
 
 
@@ -29,7 +28,7 @@ def judge(
             if not to_question or verdicts.is_asked(mention):
                 verdicts.answer(mention, reply, cue)
     if structure.turns:
-        carry_answers(structure, mentions, verdicts, rules)
+        Dialogue(structure, mentions, verdicts, rules).carry_answers()
     numbers, starts, ends = verdicts.found.tolist()
     # A heading's cue may end with its line break, and a column's is outside the text.
     cues = [
@@ -62,7 +61,7 @@ def _assess(
         # 过敏 is a mention itself, and a cue for the substance beside it.
         as_words = np.where(is_transparent, WORDING, kinds)
         again = assess(points, starts, ends, as_words, landmarks, *rules.tables)
-        assessed = np.where(_IS_SUBSTANCE[as_words], again, assessed)
+        assessed = np.where(IS_SUBSTANCE[as_words], again, assessed)
     if lead:
         assessed[:, 1:] -= shift
     return assessed

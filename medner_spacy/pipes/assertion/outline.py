@@ -16,6 +16,8 @@ from .verdicts import Answer, Stretch
 _FIRST_WORD = re.compile(r"[^\s，,。.；;！!（(）)]{1,8}(?![^\s，,。.；;！!（(）)])")
 _WORD = re.compile(r"[^\s（(）)]+")
 _MORE_WORDS = re.compile(r"[^\S\n]+[^\s\d，,。；;:：]+(?![^\s，,。；;])")
+_REST_OF_LINE = re.compile(r"[^\S\n]+\S")
+_BLANK_LINES = re.compile(r"\n(\s+)")
 _SUBJECT_BACKWARDS = re.compile(r"[\s:：?？]*+([^\n，,。；;:：?？]*)")
 _LONGEST_SUBJECT = 60
 _TICKS, _DASHES = frozenset("√✓✔☑"), frozenset("-－—–")
@@ -55,43 +57,42 @@ class Outline:
         word = _FIRST_WORD.match(self._text, start, end)
         if word is None or (reply := self._rules.reply_of(word[0])) is None:
             return None
-        # In 否认 高血压、糖尿病 the space parts nothing.
-        goes_on = (
-            reply == "no" and len(word[0]) > 1 and _MORE_WORDS.match(self._text, word.end(), end)
-        )
-        return None if goes_on else (reply, word.span())
+        # A dash may be a bullet, and in 否认 高血压、糖尿病 the space parts nothing.
+        if word[0] in _DASHES and _REST_OF_LINE.match(self._text, word.end(), end):
+            return None
+        if reply == "no" and len(word[0]) > 1 and _MORE_WORDS.match(self._text, word.end(), end):
+            return None
+        return reply, word.span()
 
     def _read_sections(self, sections: list[Section]) -> None:
-        text = self._text
-        for section, following in pairwise([*sections, None]):
-            assert section is not None
-            start, body, end, names, heading = section
-            if len(names) > 1:
-                heading = next((name for name in names if name not in _NEVER_JOINED), "")
-                names = (heading,)
-            # It holds for the lines under it if it has a line to itself, or the next heading does.
-            is_block = (
-                start == body
-                or "\n" in text[start:body]
-                or (
-                    following is not None
-                    and text[start - 1 : start] in "\n"
-                    and text[end - 1] == "\n"
-                )
-            )
-            meaning = self._rules.meaning_of_heading(heading, names[0], is_block)
-            if names[0] == _SIDE_EFFECTS and text[start - 1 : start] in ("，", ","):
-                # Within a sentence, as in 化疗2周期，不良反应：恶心, they have happened.
-                meaning = EMPTY_MEANING
-            answered = self._opening_reply(body, end)
-            if answered and answered[0] in ("no", "unsure"):
-                # 过敏史：无 has said all that it has to say.
-                meaning = EMPTY_MEANING
-                self._set_aside(*answered[1])
+        next_starts = [section.start for section in sections[1:]] + [len(self._text)]
+        for section, next_start in zip(sections, next_starts, strict=True):
+            start, body, end, _, _ = section
             self.blanks.append((start, body))
-            self.landmarks.append((start, body, meaning, HEADING))
-            if end < (following.start if following else len(text)):
+            self.landmarks.append((start, body, self._meaning_of(section), HEADING))
+            if end < next_start:
                 self._stop(end, HEADING)
+            if end < len(self._text) or self._text[start] == "#":
+                # A blank line need not stand in for an end that is known.
+                self.blanks += [m.span(1) for m in _BLANK_LINES.finditer(self._text, body, end)]
+
+    def _meaning_of(self, section: Section) -> int:
+        text, (start, body, end, names, heading) = self._text, section
+        answered = self._opening_reply(body, end)
+        if answered and answered[0] in ("no", "unsure"):
+            # 过敏史：无 has said all that it has to say.
+            self._set_aside(*answered[1])
+            return EMPTY_MEANING
+        name, before = names[0], text[max(start - 1, 0) : start]
+        if name == _SIDE_EFFECTS and before in ("，", ","):
+            # Within a sentence, as in 化疗2周期，不良反应：恶心, they have happened.
+            return EMPTY_MEANING
+        if len(names) > 1:
+            heading = name = next((name for name in names if name not in _NEVER_JOINED), "")
+        # It holds for the lines under it if it ends its line, or it and the next heading start one.
+        is_between_lines = before in ("", "\n") and end < len(text) and text[end - 1] == "\n"
+        is_block = start == body or "\n" in text[start:body] or is_between_lines
+        return self._rules.meaning_of_heading(heading, name, is_block)
 
     def _read_fields(self, structure: Structure) -> None:
         for key_start, key_end, value_start, value_end in structure.fields:
@@ -151,21 +152,18 @@ class Outline:
     def _read_table(self, table: TextTable) -> None:
         for row in table.rows:
             has_result = any(cell.role in ("result", "reference") for cell in row)
-            subject = row[0].start, row[-1].end
-            for previous, cell in pairwise([None, *row]):
-                assert cell is not None
-                stretch, header = cell[:2], cell[2:4]
-                if cell.role == "item" or (previous is None and cell.role in ("", "other")):
-                    subject = stretch
-                elif cell.role == "" and previous and previous.role == "other":
-                    subject = stretch
+            item = next((cell for cell in row if cell.role in ("item", "")), row[0])
+            for cell in row:
+                # Two tables may stand side by side.
+                item, stretch = cell if cell.role == "item" else item, cell[:2]
                 if cell.role in ("reference", "unit"):
                     self._set_aside(*stretch)
                 elif reply := self._reply_in(cell, has_result):
-                    self.answers.append(Answer(subject, reply, stretch))
+                    self.answers.append(Answer(item[:2], reply, stretch))
                     self._set_aside(*stretch)
                 elif len(table.rows) == 1 and (reply := self._rules.reply_of(self._cut(stretch))):
-                    self.answers.append(Answer(header, reply, stretch))
+                    # The header asks, and the only row answers.
+                    self.answers.append(Answer(cell[2:4], reply, stretch))
                 elif has_result:
                     self._stop(cell.start, CLAUSE)
 

@@ -26,6 +26,7 @@ AS_FIRST, AS_LAST = 1, 2
 ONE_MENTION, LIST, CLAUSE = map(REACHES.index, ("mention", "list", "clause"))
 PARAGRAPH, HEADING = map(REACHES.index, ("paragraph", "heading"))
 NEGATED, UNCERTAIN, PRESENT = map(ASSERTIONS.index, ("negated", "uncertain", "present"))
+ALLERGY = ASSERTIONS.index("allergy")
 WORDING = KINDS.index("wording")
 _STOPS = {"comma": CLAUSE} | {reach: REACHES.index(reach) for reach in REACHES[CLAUSE:]}
 _COMMAS = {"never": 0, "alike": BEFORE_ALIKE, "any": BEFORE_ALIKE | BEFORE_OTHERS}

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .rules import KINDS, Reply
-from .tables import NEGATED, UNCERTAIN
+from .tables import ALLERGY, NEGATED, UNCERTAIN
 
 # Sites, names and wording come after these, and no answer changes them.
 _ANSWERABLE_KINDS = KINDS.index("attribute")
+IS_SUBSTANCE = np.isin(KINDS, ["treatment", "unknown", "habit"])
 Stretch = tuple[int, int]
 
 
@@ -43,6 +44,10 @@ class Verdicts:
     def is_asked(self, mention: int) -> bool:
         """没有发烧吧？ asks too."""
         return self.found[0, mention] in (UNCERTAIN, NEGATED)
+
+    def name_allergen(self, mention: int, cue: Stretch) -> None:
+        if self.found[0, mention] > ALLERGY:
+            self.found[:, mention] = ALLERGY, *cue
 
     def answer(self, mention: int, reply: Reply, cue: Stretch) -> None:
         assertion = self.found[0, mention]

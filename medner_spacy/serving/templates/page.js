@@ -74,12 +74,13 @@ function highlighted(characters, entities) {
   return draw(0, characters.length);
 }
 
-function row({ text, label, start, end, confidence, assertion, cue }) {
+function row({ text, label, start, end, confidence, assertion, cue, section }) {
   const cells = [
     text,
     coloured(element("span", "swatch", nameOf(label)), label),
     assertion ? element("span", `badge ${assertion}`, nameOf(assertion)) : "",
     cue ?? "",
+    section ?? "",
     percent(confidence),
     `${start}–${end}`,
   ];

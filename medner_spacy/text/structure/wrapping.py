@@ -12,7 +12,12 @@ _NARROWEST, _NARROWEST_GUESS = 10, 17
 _CHARACTERS_A_CLAUSE = 45
 _FULL_STOPS = "。！？!?；;：:"
 _CANNOT_END, _CANNOT_START = "、，,（(“《", "、，,。；）)”》"
-_DANGLING = re.compile("(?:[无無否未不没沒伴及和与與或的于於予因为為]|[患伴]有|未见|出现)$")
+_DANGLING = re.compile(
+    "(?:[无無否未不没沒伴及和与與或的于於予因为為]|[患伴]有|未见|出现|(?<![:：])否认)$"
+)
+_COMPLAINT = re.compile(
+    r"[^\W\d]{2,8}?[0-9一二两三四五六七八九十半数]+[余多个]?(?:[天日周月年]|小时)"
+)
 _PUNCTUATION = re.compile("[，。、；,;]")
 _TABULAR = re.compile(r"[\t|│□☐☑☒]|\S {2,}\S+ {2,}\S")
 _FIELD = re.compile(r"[^\s，。、；,;：:]{1,12}[：:]")
@@ -127,15 +132,16 @@ def _best_width(
 
 def _runs_on(line: _Line, after: _Line, margin: _Margin | None) -> bool:
     """Where the margin is unknown, or only a guess, the words must show it."""
-    dangles = bool(_DANGLING.search(line.words[-2:]))
+    dangles = bool(_DANGLING.search(line.words[-3:]))
     if _FIELD.match(after.words) and not dangles:
         return False
     if _must_go_on(line, after):
         return True
     if margin is None or abs(margin.room(line)) > margin.slack:
         return False
-    # Lines that are meant as lines seldom have a full stop.
-    return (dangles or "。" in after.words) and _is_cut_short(line, after)
+    # Lines that are meant as lines seldom have a full stop, and 咳嗽三天 opens a statement.
+    is_prose = "。" in after.words and not _COMPLAINT.match(after.words)
+    return (dangles or is_prose) and _is_cut_short(line, after)
 
 
 def _joint_at_margin(line: _Line, after: _Line, margin: _Margin) -> str | None:
