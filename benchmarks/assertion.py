@@ -91,7 +91,10 @@ def changes_by_layout(model: str, texts: list[str]) -> None:
         return f"{lost / sum(map(len, plain)):.2%}"
 
     rows = [
-        [f"Wrapped at {width}", *(changed(partial(wrap, width=width)) for wrap in WRAPPERS.values())]
+        [
+            f"Wrapped at {width}",
+            *(changed(partial(wrap, width=width)) for wrap in WRAPPERS.values()),
+        ]
         for width in range(20, 61, 5)
     ]
     print_table(["findings that change", *WRAPPERS], rows)

@@ -11,7 +11,9 @@ _NO_CONTENT = re.compile(r"\s|</?p>|(?<=&)(?:lt|gt|amp);")
 
 def by_characters(text, width):
     lines = text.split("\n")
-    return "\n".join(line[at : at + width] for line in lines for at in range(0, len(line) or 1, width))
+    return "\n".join(
+        line[at : at + width] for line in lines for at in range(0, len(line) or 1, width)
+    )
 
 
 def by_columns(text, width):

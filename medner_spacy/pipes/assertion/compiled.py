@@ -7,8 +7,8 @@ import numpy as np
 
 from ...schema.roles import role_of
 from ...text.folding import fold
-from .rules import KIND_OF_ROLE, KINDS, Reply, combine, parse_rules, spelling_of
-from .tables import EMPTY_MEANING, compile_tables
+from .rules import KIND_OF_ROLE, KINDS, MentionRole, Reply, combine, parse_rules, spelling_of
+from .tables import EMPTY_MEANING, N_SYMBOLS, compile_tables
 
 _NOTHING = "(?!)"
 
@@ -28,17 +28,21 @@ class CompiledRules:
             if firsts
             else _NOTHING
         )
-        transparent = [word for word, role in book.mention_roles.items() if role == "transparent"]
-        spelled = ("".join(map(self._any_form_of, word)) for word in transparent)
-        self.transparent = re.compile("|".join(sorted(spelled, key=len)[::-1]) or _NOTHING)
-        self.transparent_sign = re.compile(
-            self._any_form_of("".join(word[-1] for word in transparent))
-        )
+        self.transparent = re.compile(self._any_word("transparent"))
+        lasts = [word[-1] for word, role in book.mention_roles.items() if role == "transparent"]
+        self.transparent_sign = re.compile(self._any_form_of("".join(lasts)))
+        self.sign_to_explain = re.compile(f"(?:{self._any_word('sign')})(?=.?待)")
+
+    def _any_word(self, role: MentionRole) -> str:
+        words = [word for word, its_role in self._book.mention_roles.items() if its_role == role]
+        return "|".join("".join(map(self._any_form_of, word)) for word in words) or _NOTHING
 
     def _any_form_of(self, symbols: str) -> str:
         """A pattern for the characters that fold to one of these."""
-        forms = np.flatnonzero(np.isin(self._lexicon.symbols, list(map(ord, symbols))))
-        return f"[{re.escape(''.join(map(chr, forms)))}]" if len(forms) else _NOTHING
+        is_wanted = np.zeros(N_SYMBOLS, bool)
+        is_wanted[list(map(ord, symbols))] = True
+        forms = np.flatnonzero(is_wanted[self._lexicon.symbols]).tolist()
+        return f"[{re.escape(''.join(map(chr, forms)))}]" if forms else _NOTHING
 
     def _kind_of(self, label: str) -> int:
         kind = self._book.kinds.get(fold(label)) or KIND_OF_ROLE.get(role_of(label), "unknown")

@@ -13,8 +13,8 @@ from .tables import PRESENT, SPACE, WORDING
 from .verdicts import IS_SUBSTANCE, Mentions, Verdicts
 
 _NO_LANDMARKS = np.zeros((0, 4), np.int64)
-_HABIT = KINDS.index("habit")
-_QUIT = "戒"
+_SYMPTOM, _DIAGNOSIS, _HABIT = map(KINDS.index, ("symptom", "diagnosis", "habit"))
+_QUIT, _SOUGHT = "戒", "待"
 
 
 def judge(
@@ -42,6 +42,9 @@ def _assess(
     structure: Structure, outline: Outline, mentions: Mentions, rules: CompiledRules
 ) -> np.ndarray:
     starts, ends, kinds = mentions
+    if _SOUGHT in structure.text:
+        signs = [sign.end() for sign in rules.sign_to_explain.finditer(structure.text)]
+        kinds = np.where(np.isin(ends, signs) & (kinds == _DIAGNOSIS), _SYMPTOM, kinds)
     lead = _column_words(structure)
     points = np.frombuffer(bytearray(lead + structure.text, "utf-32-le"), np.uint32)
     landmarks = (

@@ -23,7 +23,6 @@ from .tables import (
     LANDMARK,
     LAST,
     MENTION,
-    N_SYMBOLS,
     NO_MEANING,
     NUMBER,
     SPACE,
@@ -149,9 +148,10 @@ def _longest_word(
                 best = right, meaning
         if at_end:
             return best
-        wanted = np.int64(node) * N_SYMBOLS + units[right, _SYMBOL]
-        edge = np.searchsorted(lexicon.edges, wanted)
-        if edge == len(lexicon.edges) or lexicon.edges[edge] != wanted:
+        edge, past = lexicon.first_edges[node], lexicon.first_edges[node + 1]
+        while edge < past and lexicon.edge_symbols[edge] < units[right, _SYMBOL]:
+            edge += 1
+        if edge == past or lexicon.edge_symbols[edge] != units[right, _SYMBOL]:
             return best
         node, right = lexicon.children[edge], right + 1
 

@@ -39,7 +39,8 @@ class WordTable(NamedTuple):
     punctuation: np.ndarray  # by symbol: whether it ends a clause
     statements: np.ndarray  # by symbol: AS_FIRST and AS_LAST
     first_nodes: np.ndarray  # by symbol: the root's child
-    edges: np.ndarray  # sorted: parent * N_SYMBOLS + symbol
+    first_edges: np.ndarray  # by node. Its edges run up to the next node's first
+    edge_symbols: np.ndarray  # by edge, sorted within each node
     children: np.ndarray  # by edge
     meanings: np.ndarray  # by node and place
 
@@ -124,14 +125,17 @@ def _lexicon(
         places.append(place)
         if len(word) == 1 and stops[meaning] >= CLAUSE:
             punctuation[ord(word)] = True
-    meanings = np.zeros((len(child_of_edge) + 1, 4), np.int64)
+    meanings = np.zeros((len(child_of_edge) + 1, 4), np.int32)
     meanings[nodes, places] = list(meaning_of_word.values())
     edges = np.fromiter(child_of_edge, np.int64)
-    children = edges.argsort() + 1
+    children = edges.argsort().astype(np.int32) + 1
     edges.sort()
     first_nodes = np.zeros(N_SYMBOLS, np.int32)
     first_nodes[edges[edges < N_SYMBOLS]] = children[edges < N_SYMBOLS]
-    return WordTable(_symbols(), punctuation, statements, first_nodes, edges, children, meanings)
+    first_edges = edges.searchsorted(np.arange(len(meanings) + 1) * N_SYMBOLS).astype(np.int32)
+    edge_symbols = (edges % N_SYMBOLS).astype(np.uint16)
+    trie = first_nodes, first_edges, edge_symbols, children, meanings
+    return WordTable(_symbols(), punctuation, statements, *trie)
 
 
 def _meanings(book: Rulebook, meanings: list[tuple[frozenset[str], frozenset[str]]]) -> Meanings:

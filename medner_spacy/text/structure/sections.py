@@ -29,6 +29,7 @@ _BRACKETED = re.compile(rf"[{_OPENING}]({_WORDS})[:：]?[{_CLOSING}][:：]?")
 _WORDS_BACKWARDS = re.compile(rf"(?:[^\W\d_]|[、/ \u3000\xa0]){{2,{LONGEST_HEADING}}}")
 _NUMBERING_BEFORE = re.compile(rf"(?<![0-9.]){NUMBERING}\Z")
 _BLANK = re.compile(r"\s*")
+_ALSO_VERBS = ("治疗", "建议", "计划", "处理", "处置", "用药", "体检", "按", "组成", "主治")
 _BRACKETS_RANK, _PLAIN_RANK = 7, 8
 
 
@@ -107,10 +108,10 @@ def _heading_at(text: str, start: int, headings: Headings) -> _Heading | None:
         return _Heading(start, end, names, words, _BRACKETS_RANK) if is_heading else None
     if (colon or is_alone) and (names := headings.names_of(words)):
         return _Heading(start, end, names, words)
-    # 主诉 咳嗽三天. Short words such as 治疗 and 建议 also open ordinary sentences.
+    # 主诉 咳嗽三天. Some headings also open ordinary sentences, and need more than a space.
     first = words.split()[0]
     end = match.start("words") + len(first)
-    if text[end : end + 1].isspace() and (len(first) > 2 or first in ("主诉", "主訴", "诊断")):
+    if text[end : end + 1].isspace() and key_of(first) not in _ALSO_VERBS:
         names = headings.names_of(first)
         return _Heading(start, end, names, first) if names else None
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .markup import FORCED_BREAK, Edit
 
 # In characters. A narrow margin is believed only where several lines end exactly at it.
-_NARROWEST, _NARROWEST_GUESS = 10, 17
+_NARROWEST, _NARROWEST_GUESS, _WIDEST_GUESS = 10, 17, 64
 _CHARACTERS_A_CLAUSE = 45
 _FULL_STOPS = "。！？!?；;：:"
 _CANNOT_END, _CANNOT_START = "、，,（(“《", "、，,。；）)”》"
@@ -19,7 +19,7 @@ _COMPLAINT = re.compile(
     r"[^\W\d]{2,8}?[0-9一二两三四五六七八九十半数]+[余多个]?(?:[天日周月年]|小时)"
 )
 _PUNCTUATION = re.compile("[，。、；,;]")
-_TABULAR = re.compile(r"[\t|│□☐☑☒]|\S {2,}\S+ {2,}\S")
+_TABULAR = re.compile(r"[\t|│□☐☑☒]|\S {2,}\S+ {2,}\S|,[0-9.]+,")
 _FIELD = re.compile(r"[^\s，。、；,;：:]{1,12}[：:]")
 _MOVED_WHOLE = re.compile("^[!-~]*"), re.compile(r"^\S*")
 
@@ -73,7 +73,8 @@ def soft_breaks(text: str, opens_block: Callable[[str], bool]) -> list[Edit]:
 
 
 def _must_go_on(line: _Line, after: _Line) -> bool:
-    return line.words[-1] in _CANNOT_END or after.words[0] in _CANNOT_START
+    is_open = line.words[-1] in _CANNOT_END or after.words[0] in _CANNOT_START
+    return is_open and not _TABULAR.search(line.words)
 
 
 def _is_cut_short(line: _Line, after: _Line) -> bool:
@@ -141,6 +142,7 @@ def _runs_on(line: _Line, after: _Line, margin: _Margin | None) -> bool:
         return False
     # Lines that are meant as lines seldom have a full stop, and 咳嗽三天 opens a statement.
     is_prose = "。" in after.words and not _COMPLAINT.match(after.words)
+    is_prose = is_prose and len(line.text) <= _WIDEST_GUESS and bool(_PUNCTUATION.search(line.text))
     return (dangles or is_prose) and _is_cut_short(line, after)
 
 
