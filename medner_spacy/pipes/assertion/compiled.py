@@ -23,11 +23,7 @@ class CompiledRules:
         self.meaning_of_heading = lru_cache(maxsize=1024)(self._meaning_of_heading)
         # Searches that spare most texts the closer look.
         firsts = "".join({word[0] for word in book.replies})
-        self.answer_sign = re.compile(
-            rf"[:：?？(（\s|│]{self._any_form_of(firsts)}(?![)）](?<=[^\w].))"
-            if firsts
-            else _NOTHING
-        )
+        self.answer_sign = re.compile(rf"[:：?？(（=—\s|│]{self._any_form_of(firsts)}(?<![(（]\W)")
         self.transparent = re.compile(self._any_word("transparent"))
         lasts = [word[-1] for word, role in book.mention_roles.items() if role == "transparent"]
         self.transparent_sign = re.compile(self._any_form_of("".join(lasts)))

@@ -21,6 +21,7 @@ _DENIAL = re.compile(
 )
 _AFFIRMATION = re.compile("(?:[都也还]|已经|有点|有些|偶尔|一直){0,2}(.)(?:[了得的过着到啊]|$)")
 _VERBS = "吃服用喝打输涂擦做查拍验量测得患犯抽"
+_SPOKEN = str.maketrans("痛疼热泻", "疼痛烧拉")
 _ASKS_ALLERGY = re.compile("过敏")
 _NAMES_ALLERGEN = re.compile("(?:[有对就是还和及跟、类药]|过敏)*")
 # Only so much of a long speech is read: its end if it asks, and its start if it answers.
@@ -39,19 +40,28 @@ class Dialogue:
         self._bounds = list(zip(mentions.starts.tolist(), mentions.ends.tolist(), strict=True))
 
     def carry_answers(self) -> None:
-        for (first, middle), (start, last) in pairwise(self._speeches()):
+        for (first, middle, role), (start, last, _) in pairwise(self._speeches()):
             question = max(first, middle - _CHARACTERS_READ), middle
             answer = start, min(last, start + _CHARACTERS_READ)
+            if role == "clinician":
+                self._read_will_as_does(question)
             if asked := [m for m in self._mentions.within(*question) if self._is_asked(m)]:
                 self._answer(asked, self._text[slice(*question)], answer)
             if allergy := _ASKS_ALLERGY.search(self._text, *question):
                 self._find_allergens(answer, allergy.span())
 
-    def _speeches(self) -> Iterator[Stretch]:
+    def _speeches(self) -> Iterator[tuple[int, int, str]]:
         """What one side says, in one turn or several, before the other speaks."""
-        for _, run in groupby(self._structure.turns, key=lambda turn: turn.role):
+        for role, run in groupby(self._structure.turns, key=lambda turn: turn.role):
             turns = list(run)
-            yield turns[0].body, turns[-1].end
+            yield turns[0].body, turns[-1].end, role
+
+    def _read_will_as_does(self, question: Stretch) -> None:
+        """A patient's 会不会头晕 asks about the future, but a doctor's about the present."""
+        for mention in self._mentions.within(*question):
+            _, start, end = self._verdicts.found[:, mention].tolist()
+            if self._text[start:end] == "会不会":
+                self._verdicts.doubt(mention)
 
     def _term(self, mention: int) -> str:
         return self._text[slice(*self._bounds[mention])]
@@ -86,6 +96,9 @@ class Dialogue:
             and "都" not in self._text[slice(*general[1])]
         ):
             general = None
+        # To 对青霉素过敏吗, 不过敏 answers for the drug too.
+        for term in filter(self._rules.transparent.fullmatch, sorted(terms & echoes.keys())):
+            general = general or (None if several else self._said_of(echoes[term]))
         for mention in asked:
             term = self._term(mention)
             if term in echoes:
@@ -100,7 +113,8 @@ class Dialogue:
         agreed: _Said | None = None
         verbs = set(_VERBS) & set(asking)
         for words, stretch in clauses:
-            reply = self._rules.reply_of(words) or _echoed_reply(words, verbs)
+            reply = self._rules.reply_of(words) or self._rules.reply_of(words.rstrip("的了"))
+            reply = reply or _echoed_reply(words, verbs)
             if reply != "agreed":
                 return (reply, stretch) if reply else agreed
             # In 嗯，没有 the first word only shows that the question was heard.
@@ -131,11 +145,15 @@ class Dialogue:
 
 def _partial_echo(clauses: list[tuple[str, Stretch]], term: str, terms: set[str]) -> _Said | None:
     """A clause that repeats a character of this term alone: 不烧, or 咳得厉害."""
-    own = set(term).difference("不没无发", *(terms - {term}))
+    own = _characters(term).difference("不没无发", *map(_characters, terms - {term}))
     for words, stretch in clauses:
         if reply := _echoed_reply(words, own):
             return reply, stretch
     return None
+
+
+def _characters(term: str) -> set[str]:
+    return {*term, *term.translate(_SPOKEN)}
 
 
 def _echoed_reply(words: str, echoed: set[str]) -> Reply | None:

@@ -38,6 +38,7 @@ class Outline:
         if structure.sections:
             self._read_sections(structure.sections)
         for turn in structure.turns:
+            self.blanks.append((turn.start, turn.body))
             self._stop(turn.start, PARAGRAPH)
         if rules.answer_sign.search(self._text):
             self._read_fields(structure)

@@ -167,7 +167,7 @@ def _repeats(text: np.ndarray, units: np.ndarray, before: int, after: int) -> bo
     if before < 0 or after == len(units) or units[after, _SYMBOL] != MENTION:
         return False
     length = units[before, _END] - units[before, _START]
-    if length > units[after, _END] - units[after, _START]:
+    if not 0 < length <= units[after, _END] - units[after, _START]:
         return False
     for i in range(length):
         if text[units[before, _START] + i] != text[units[after, _START] + i]:

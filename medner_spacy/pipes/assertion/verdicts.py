@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .rules import KINDS, Reply
-from .tables import ALLERGY, NEGATED, UNCERTAIN
+from .tables import ALLERGY, NEGATED, PRESENT, UNCERTAIN
 
 # Sites, names and wording come after these, and no answer changes them.
 _ANSWERABLE_KINDS = KINDS.index("attribute")
@@ -44,6 +44,10 @@ class Verdicts:
     def is_asked(self, mention: int) -> bool:
         """没有发烧吧？ asks too."""
         return self.found[0, mention] in (UNCERTAIN, NEGATED)
+
+    def doubt(self, mention: int) -> None:
+        """Make it a plain question, with the cue that it has."""
+        self.found[0, mention], self._if_affirmed[0, mention] = UNCERTAIN, PRESENT
 
     def name_allergen(self, mention: int, cue: Stretch) -> None:
         if self.found[0, mention] > ALLERGY:

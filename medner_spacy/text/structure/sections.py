@@ -29,7 +29,21 @@ _BRACKETED = re.compile(rf"[{_OPENING}]({_WORDS})[:：]?[{_CLOSING}][:：]?")
 _WORDS_BACKWARDS = re.compile(rf"(?:[^\W\d_]|[、/ \u3000\xa0]){{2,{LONGEST_HEADING}}}")
 _NUMBERING_BEFORE = re.compile(rf"(?<![0-9.]){NUMBERING}\Z")
 _BLANK = re.compile(r"\s*")
-_ALSO_VERBS = ("治疗", "建议", "计划", "处理", "处置", "用药", "体检", "按", "组成", "主治")
+_ALSO_VERBS = (
+    "治疗",
+    "建议",
+    "计划",
+    "处理",
+    "处置",
+    "用药",
+    "体检",
+    "检查",
+    "检验",
+    "化验",
+    "按",
+    "组成",
+    "主治",
+)
 _BRACKETS_RANK, _PLAIN_RANK = 7, 8
 
 

@@ -11,7 +11,10 @@ from .markup import FORCED_BREAK, Edit
 _NARROWEST, _NARROWEST_GUESS, _WIDEST_GUESS = 10, 17, 64
 _CHARACTERS_A_CLAUSE = 45
 _FULL_STOPS = "。！？!?；;：:"
-_CANNOT_END, _CANNOT_START = "、，,（(“《", "、，,。；）)”》"
+_CANNOT_END = re.compile(
+    "(?:[、，,（(“《或与]|(?<![未触闻扪可普累涉])及|[，,。；](?:[无伴]|否认|不伴|未见))$"
+)
+_CANNOT_START = "、，,。；）)”》"
 _DANGLING = re.compile(
     "(?:[无無否未不没沒伴及和与與或的于於予因为為]|[患伴]有|未见|出现|(?<![:：])否认)$"
 )
@@ -73,8 +76,8 @@ def soft_breaks(text: str, opens_block: Callable[[str], bool]) -> list[Edit]:
 
 
 def _must_go_on(line: _Line, after: _Line) -> bool:
-    is_open = line.words[-1] in _CANNOT_END or after.words[0] in _CANNOT_START
-    return is_open and not _TABULAR.search(line.words)
+    is_open = _CANNOT_END.search(line.words[-3:]) or after.words[0] in _CANNOT_START
+    return bool(is_open) and not _TABULAR.search(line.words)
 
 
 def _is_cut_short(line: _Line, after: _Line) -> bool:
