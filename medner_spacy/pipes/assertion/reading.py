@@ -4,19 +4,25 @@ A trie of our own, because an Aho-Corasick matcher cannot be told to pass over m
 space, or to fall back on a shorter word where the longest is out of place.
 """
 
+from typing import Any
+
 import numpy as np
 
-from ...util.compiling import kernel
+from ...util.compiling import inlined, kernel
 from .tables import (
     ANYWHERE,
+    AS_FIRST,
+    AS_LAST,
+    BEFORE_ALIKE,
+    BEFORE_OTHERS,
     BETWEEN_REPEATS,
     CLAUSE,
     COMMA,
     FIRST,
     JOINER,
+    LANDMARK,
     LAST,
     MENTION,
-    N_SYMBOLS,
     NO_MEANING,
     NUMBER,
     SPACE,
@@ -38,6 +44,9 @@ TOKEN = np.dtype(
     ]
 )
 _SYMBOL, _START, _END, _FIRST_MENTION, _PAST_MENTION = range(5)
+# A longer mention after a comma is mostly a finding of its own.
+_LONGEST_ITEM = 5
+_AT, _PAST, _MEANING, _STOPS = range(4)
 
 
 @kernel
@@ -46,17 +55,23 @@ def read_tokens(
     starts: np.ndarray,
     ends: np.ndarray,
     kinds: np.ndarray,
+    landmarks: np.ndarray,
     lexicon: WordTable,
     meanings: Meanings,
 ) -> np.ndarray:
-    """`text` holds code points, and the mentions are sorted by start."""
-    units = _units(text, starts, ends, kinds, lexicon.symbols)
+    """`text` holds code points, and the mentions are sorted by start.
+
+    So are the landmarks: rows of a start, an end, a meaning and the longest reach that it stops.
+    """
+    units = _units(text, starts, ends, kinds, landmarks, lexicon.symbols)
     tokens = np.empty(len(units), TOKEN)
-    count = left = 0
+    count = left = landmark = 0
     while left < len(units):
         right, meaning = left + 1, NO_MEANING
         if lexicon.first_nodes[units[left, _SYMBOL]]:
             right, meaning = _longest_word(text, units, left, lexicon)
+        elif units[left, _SYMBOL] == LANDMARK:
+            meaning = landmarks[landmark, _MEANING]
         if meaning != NO_MEANING or units[left, _SYMBOL] == MENTION:
             token = tokens[count]
             token.start, token.end = units[left, _START], units[right - 1, _END]
@@ -64,20 +79,33 @@ def read_tokens(
             token.roles, token.stops = meanings.roles[meaning], meanings.stops[meaning]
             token.first_mention = units[left, _FIRST_MENTION]
             token.past_mention = units[left, _PAST_MENTION]
+            if units[left, _SYMBOL] == LANDMARK:
+                token.roles, token.stops = 0, landmarks[landmark, _STOPS]
+                landmark += 1
             count += 1
         left = right
-    _join_lists(tokens[:count], len(units), kinds)
+    _join_lists(text, tokens[:count], len(units), kinds, lexicon)
     return tokens[:count]
 
 
 @kernel
 def _units(
-    text: np.ndarray, starts: np.ndarray, ends: np.ndarray, kinds: np.ndarray, symbols: np.ndarray
+    text: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    kinds: np.ndarray,
+    landmarks: np.ndarray,
+    symbols: np.ndarray,
 ) -> np.ndarray:
     """A row for each symbol. White space has none; a number or overlapping mentions share one."""
-    units = np.empty((len(text), 5), np.int32)
-    count = start = mention = 0
+    units = np.empty((len(text) + len(landmarks), 5), np.int32)
+    count = start = mention = landmark = 0
     while start < len(text):
+        while landmark < len(landmarks) and landmarks[landmark, _AT] <= start:
+            units[count, _SYMBOL], units[count, _START] = LANDMARK, landmarks[landmark, _AT]
+            units[count, _END] = landmarks[landmark, _PAST]
+            units[count, _FIRST_MENTION] = units[count, _PAST_MENTION] = mention
+            count, landmark = count + 1, landmark + 1
         first, end = mention, start
         while mention < len(starts) and starts[mention] < max(end, start + 1):
             if kinds[mention] != WORDING:
@@ -96,7 +124,7 @@ def _units(
     return units[:count]
 
 
-@kernel
+@inlined
 def _longest_word(
     text: np.ndarray, units: np.ndarray, left: int, lexicon: WordTable
 ) -> tuple[int, int]:
@@ -120,25 +148,26 @@ def _longest_word(
                 best = right, meaning
         if at_end:
             return best
-        wanted = np.int64(node) * N_SYMBOLS + units[right, _SYMBOL]
-        edge = np.searchsorted(lexicon.edges, wanted)
-        if edge == len(lexicon.edges) or lexicon.edges[edge] != wanted:
+        edge, past = lexicon.first_edges[node], lexicon.first_edges[node + 1]
+        while edge < past and lexicon.edge_symbols[edge] < units[right, _SYMBOL]:
+            edge += 1
+        if edge == past or lexicon.edge_symbols[edge] != units[right, _SYMBOL]:
             return best
         node, right = lexicon.children[edge], right + 1
 
 
-@kernel
+@inlined
 def _space_before(units: np.ndarray, unit: int) -> bool:
     return unit > 0 and units[unit - 1, _END] < units[unit, _START]
 
 
-@kernel
+@inlined
 def _repeats(text: np.ndarray, units: np.ndarray, before: int, after: int) -> bool:
     """Whether the mention `after` begins as `before` does: 疼不疼, 发不发烧."""
     if before < 0 or after == len(units) or units[after, _SYMBOL] != MENTION:
         return False
     length = units[before, _END] - units[before, _START]
-    if length > units[after, _END] - units[after, _START]:
+    if not 0 < length <= units[after, _END] - units[after, _START]:
         return False
     for i in range(length):
         if text[units[before, _START] + i] != text[units[after, _START] + i]:
@@ -147,10 +176,13 @@ def _repeats(text: np.ndarray, units: np.ndarray, before: int, after: int) -> bo
 
 
 @kernel
-def _join_lists(tokens: np.ndarray, n_units: int, kinds: np.ndarray) -> None:
+def _join_lists(
+    text: np.ndarray, tokens: np.ndarray, n_units: int, kinds: np.ndarray, lexicon: WordTable
+) -> None:
     """Read commas as joiners in a list that runs to the end of a clause and is seen to be one.
 
-    It shows by a tail (否认A，B病史) or by a word before its last item (无A，B及C).
+    It shows by a tail (否认A，B病史) or by a word before its last item (无A，B及C). Where nothing
+    shows it (否认A，B), the comma is marked, and each rule's `commas` decides.
     """
     bare = shown = False
     kind, next_left = -1, n_units
@@ -166,10 +198,28 @@ def _join_lists(tokens: np.ndarray, n_units: int, kinds: np.ndarray) -> None:
             if kinds[previous.first_mention] == kind:
                 token.roles, token.stops = JOINER, -1
             else:
+                token.roles |= _loose_role(text, previous, tokens[i + 1], kinds, lexicon)
                 shown, kind = False, -1
         elif token.stops >= CLAUSE:
+            if token.roles & COMMA and bare and after_mention and kind >= 0:
+                token.roles |= _loose_role(text, previous, tokens[i + 1], kinds, lexicon)
             bare, shown, kind = True, False, -1
         elif token.roles & TAIL:
             shown = True
         else:
             bare = bare and bool(token.roles & JOINER)
+
+
+@inlined
+def _loose_role(
+    text: np.ndarray, before: Any, after: Any, kinds: np.ndarray, lexicon: WordTable
+) -> int:
+    """The role of a comma between two mentions that nothing shows to be a list."""
+    first = lexicon.symbols[min(text[after.start], MENTION)]
+    last = lexicon.symbols[min(text[after.end - 1], MENTION)]
+    # 舌红 and 纳差 say how things are, and in the terse style of 无汗，头痛 each clause stands alone.
+    is_statement = lexicon.statements[first] & AS_FIRST or lexicon.statements[last] & AS_LAST
+    if is_statement or before.end - before.start == 1 or after.meaning != NO_MEANING:
+        return 0
+    is_alike = kinds[before.first_mention] == kinds[after.first_mention]
+    return BEFORE_ALIKE if is_alike and after.end - after.start <= _LONGEST_ITEM else BEFORE_OTHERS
