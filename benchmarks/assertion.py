@@ -64,8 +64,7 @@ def time_beside(model: str, texts: list[str]) -> None:
 
 
 def time_floods() -> None:
-    nlp = pipeline()
-    nlp.add_pipe("medner_layout", first=True)
+    nlp = pipeline(with_layout=True)
     rows = []
     for name, piece in FLOODS.items():
         docs = [flood(nlp, piece, size) for size in (25_000, 100_000)]

@@ -17,8 +17,10 @@ class Decision(NamedTuple):
     cue: str | None
 
 
-def pipeline():
+def pipeline(*, with_layout=False):
     nlp = blank()
+    if with_layout:
+        nlp.add_pipe("medner_layout")
     nlp.add_pipe("medner_assertion")
     return nlp
 
@@ -30,15 +32,15 @@ def marked_doc(nlp, line):
     for mention, label, after in zip(rest[::4], rest[1::4], rest[3::4], strict=True):
         spans.append((len(text), len(text) + len(mention), label))
         text += mention + after
-    if "|" in text:
+    if re.search(r"\|\w+\]", text):
         raise ValueError(f"A mention is not written [text|LABEL|assertion]: {line}")
     doc = nlp.make_doc(text)
     doc.ents = [doc.char_span(*span) for span in spans]
     return doc, rest[2::4]
 
 
-def decisions(path):
-    nlp, made = pipeline(), []
+def decisions(path, *, with_layout=False):
+    nlp, made = pipeline(with_layout=with_layout), []
     for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
         doc, answers = marked_doc(nlp, line)
         for span, expected in zip(nlp(doc).ents, answers, strict=True):

@@ -6,19 +6,43 @@ import spacy
 from spacy.tokens import Span
 
 from medner_spacy.schema.findings import ASSERTIONS
+from medner_spacy.schema.notes import COLUMN
 from tests.assertion.marked import decisions, marked_doc
-
-EXAMPLES = Path(__file__).with_name("examples.txt")
 
 
 def verdicts(spans):
     return [(span._.assertion, span._.assertion_cue) for span in spans]
 
 
-def test_the_examples_that_the_rules_were_written_for():
-    made = decisions(EXAMPLES)
+@pytest.mark.parametrize("with_layout", [False, True])
+@pytest.mark.parametrize("name", ["examples.txt", "layout_examples.txt"])
+def test_the_examples_that_the_rules_were_written_for(name, with_layout):
+    made = decisions(Path(__file__).with_name(name), with_layout=with_layout)
     assert {each.expected for each in made} == set(ASSERTIONS)
     assert [each for each in made if each.found != each.expected] == []
+
+
+@pytest.mark.parametrize(("name", "floor"), [("mentions.txt", 0.96), ("layouts.txt", 0.97)])
+def test_the_mentions_that_were_written_after_the_rules(name, floor):
+    made = decisions(Path(__file__).with_name(name))
+    assert sum(each.found == each.expected for each in made) >= floor * len(made)
+
+
+@pytest.mark.parametrize(
+    ("column", "line", "cue"),
+    [
+        ("家族史", "[肺癌|DISEASE|family]¶[哮喘|DISEASE|family]。查体：[水肿|X|present]", "家族史"),
+        ("过敏药物", "[青霉素|DRUG|allergy]", "过敏药物"),
+        ("母亲所患疾病", "[肺癌|DISEASE|family]", "母亲所患疾病"),
+        ("过敏史", "无 [头痛|SYMPTOM|present]", None),
+        ("text", "妈妈最近总说自己浑身上下[酸痛|SYMPTOM|family]", "妈妈"),
+    ],
+)
+def test_a_columns_name_is_read_as_a_heading(nlp, column, line, cue):
+    doc, answers = marked_doc(nlp, line)
+    doc.user_data[COLUMN] = column
+    assert [span._.assertion for span in nlp(doc).ents] == answers
+    assert doc.ents[0]._.assertion_cue == cue
 
 
 @pytest.mark.parametrize(
@@ -29,8 +53,11 @@ def test_the_examples_that_the_rules_were_written_for():
         ("未 见 [皮疹|SYMPTOM|negated]", ["未 见"]),
         ("１０年前行[阑尾切除术|TREATMENT|historical]", ["１０年前"]),
         ("既往史：\r¶[哮喘|DISEASE|historical]\r¶查体：[喘息|SYMPTOM|present]", ["既往史：", None]),
-        ("😀𠮷无[发热|SYMPTOM|negated]，[咳嗽|SYMPTOM|present]", ["无", None]),
-        # The first of negated, hypothetical, uncertain, family and historical wins.
+        ("😀𠮷无[发热|SYMPTOM|negated]，[咳嗽|SYMPTOM|present]3天", ["无", None]),
+        ("□[哮喘|DISEASE|negated] [痛风|DISEASE|negated]：☑无 □有", ["□", "☑无"]),
+        ("否<b>认</b>[哮喘|DISEASE|negated]，[贫血|DISEASE|negated]", ["否认", "否认"]),
+        ("[贫血|DISEASE|present]待查", [None]),
+        # The first of negated, hypothetical, uncertain, family, allergy and historical wins.
         ("如果母亲既往可能没有[哮喘|DISEASE|negated]", ["没有"]),
         ("如果母亲既往可能有[哮喘|DISEASE|hypothetical]", ["如果"]),
         ("母亲既往可能有[哮喘|DISEASE|uncertain]", ["可能有"]),

@@ -86,4 +86,4 @@ def test_a_missing_file(nlp, tmp_path):
 
 def test_a_newer_format_is_refused(nlp):
     with pytest.raises(MednerError, match="newer"):
-        nlp.get_pipe("medner_assertion").from_bytes(b'{"format": 2}')
+        nlp.get_pipe("medner_assertion").from_bytes(b'{"format": 3}')

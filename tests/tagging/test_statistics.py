@@ -34,7 +34,7 @@ def test_every_format_gives_the_same_figures(medner, notes, suffix):
     assert line(report, "SYM") == ["3", "60.0", "6", "54.5"]
     assert line(report, "咳嗽 (SYM)") == ["3", "60.0", "4", "0"]
     assert line(report, "CT (TEST)") == ["1", "20.0", "3", "0"]
-    assert line(report, "发热 (SYM)") == ["1", "0", "0", "0", "0"]
+    assert line(report, "发热 (SYM)") == ["1", "0", "0", "0", "0", "0"]
     assert line(report, "咳嗽 (SYM) + 头痛 (SYM)") == ["2", "40.0", "1.67"]
 
 
@@ -187,3 +187,17 @@ def test_a_concepts_spellings_count_together_and_are_listed(medner, models, monk
         ["腹泻", "2", "3", "拉肚子|拉稀"],
         ["怪感觉", "1", "1", "怪感觉"],
     ]
+
+
+def test_relatives_and_allergens_are_left_out_and_the_report_says_how_to_count_relatives(medner):
+    header = ["record", "text", "label", "start", "end", "assertion"]
+    rows = [[1, "咳嗽", "SYM", 0, 2, "family"], [1, "青霉素", "DRUG", 3, 6, "allergy"]]
+    save(Path("posts.csv"), [header, *rows, [2, "头痛", "SYM", 0, 2, "present"]])
+    report = medner("stats", "posts.csv", "-o", "posts.html")
+    assert "1 mentions counted, 2 not counted" in report
+    for each in (report, Path("posts.html").read_text("utf-8")):
+        assert "1 of 3 mentions" in each
+        assert "--count present,historical,family" in each
+    report = medner("stats", "posts.csv", "--count", "present,historical,family")
+    assert "2 mentions counted, 1 not counted" in report
+    assert "--count" not in report

@@ -21,6 +21,10 @@ class CompiledRules:
         self.kind_of = lru_cache(maxsize=1024)(self._kind_of)
         self.reply_of = lru_cache(maxsize=4096)(self._reply_of)
         self.meaning_of_heading = lru_cache(maxsize=1024)(self._meaning_of_heading)
+        self.is_wording = lru_cache(maxsize=4096)(self._is_wording)
+        wording = [word for word, role in book.mention_roles.items() if role == "key_wording"]
+        words = "|".join(map(re.escape, sorted(wording, key=len, reverse=True))) or _NOTHING
+        self._wording = re.compile(rf"(?:{words}|\([^()]*\)|[^\u3400-\u9fff])*+")
         # Searches that spare most texts the closer look.
         firsts = "".join({word[0] for word in book.replies})
         self.answer_sign = re.compile(rf"[:：?？(（=—\s|│]{self._any_form_of(firsts)}(?<![(（]\W)")
@@ -46,6 +50,9 @@ class CompiledRules:
 
     def _reply_of(self, words: str) -> Reply | None:
         return self._book.replies.get(spelling_of(words))
+
+    def _is_wording(self, words: str) -> bool:
+        return self._wording.fullmatch(spelling_of(words)) is not None
 
     def _meaning_of_heading(self, heading: str, name: str, is_block: bool) -> int:
         """However it is written, a heading acts as the word `heading:`, or else as `name:`."""

@@ -15,6 +15,11 @@ from .verdicts import IS_SUBSTANCE, Mentions, Stretch, Verdicts
 _QUESTION = re.compile(r"[?吗么呢]|是否|有无|可有|(\w)[不没]\1|(?:[不没否吧]|没有)(?!\w)")
 _CLAUSE = re.compile(r"[^\s,。.;!?~…]+")
 _PADDING = re.compile("^(?:医生|大夫|[哦噢额呃啊]+)|(?:[啊呀呢哦噢哈啦吧嘛]|医生|大夫)+$")
+_CORE = re.compile(
+    "(?:[这那][个些]?|[我他她都也还倒就]|孩子|宝宝|目前|暂时|现在|最近|平时|以前|从来|一直|基本上?|已经"
+    "|好像|应该|完全|确实|一点|有时候?(?=[会有])|(?:偶尔|经常|晚上|昨天|今天|稍微|会|是)(?=[会有没]))*+"
+    r"(.{1,6}?)\1{0,3}[的了过]*"
+)
 _DENIAL = re.compile(
     "(?:[都也还倒]|暂时|目前|现在|从来|一直|基本|已经|好像){0,2}"
     "(?:不怎么|没怎么|不太|不咋|没有|[不没未无])(.{1,8}?)[了过的]*"
@@ -113,13 +118,17 @@ class Dialogue:
         agreed: _Said | None = None
         verbs = set(_VERBS) & set(asking)
         for words, stretch in clauses:
-            reply = self._rules.reply_of(words) or self._rules.reply_of(words.rstrip("的了"))
-            reply = reply or _echoed_reply(words, verbs)
+            reply = self._short_reply(words) or _echoed_reply(words, verbs)
             if reply != "agreed":
                 return (reply, stretch) if reply else agreed
             # In 嗯，没有 the first word only shows that the question was heard.
             agreed = agreed or (reply, stretch)
         return agreed
+
+    def _short_reply(self, words: str) -> Reply | None:
+        """An answer word, perhaps said twice or with words around it that add nothing."""
+        core = _CORE.fullmatch(words)
+        return self._rules.reply_of(words) or (self._rules.reply_of(core[1]) if core else None)
 
     def _said_of(self, echo: int) -> _Said | None:
         """What the answer says where it repeats the term."""

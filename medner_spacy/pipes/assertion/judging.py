@@ -10,7 +10,7 @@ from .outline import Outline
 from .rules import KINDS
 from .scopes import assess
 from .tables import PRESENT, SPACE, WORDING
-from .verdicts import IS_SUBSTANCE, Mentions, Verdicts
+from .verdicts import IS_SUBSTANCE, Mentions, Scope, Verdicts
 
 _NO_LANDMARKS = np.zeros((0, 4), np.int64)
 _SYMPTOM, _DIAGNOSIS, _HABIT = map(KINDS.index, ("symptom", "diagnosis", "habit"))
@@ -23,10 +23,14 @@ def judge(
     """Each mention's assertion, and the words that decided it."""
     text, outline = structure.text, Outline(structure, rules)
     verdicts = Verdicts(_assess(structure, outline, mentions, rules))
-    for subject, reply, cue, to_question in outline.answers:
-        for mention in mentions.within(*subject):
-            if not to_question or verdicts.is_asked(mention):
-                verdicts.answer(mention, reply, cue)
+    for subject, reply, cue, scope in outline.answers:
+        answered = mentions.within(*subject)
+        if scope is Scope.ASKED:
+            answered = list(filter(verdicts.is_asked, answered))
+        elif scope is Scope.LAST_LIST:
+            answered = _last_list(text, subject[1], answered, mentions, rules)
+        for mention in answered:
+            verdicts.answer(mention, reply, cue)
     if structure.turns:
         Dialogue(structure, mentions, verdicts, rules).carry_answers()
     numbers, starts, ends = verdicts.found.tolist()
@@ -36,6 +40,19 @@ def judge(
         for number, start, end in zip(numbers, starts, ends, strict=True)
     ]
     return [ASSERTIONS[number] for number in numbers], cues
+
+
+def _last_list(
+    text: str, end: int, candidates: list[int], mentions: Mentions, rules: CompiledRules
+) -> list[int]:
+    """The candidates that nothing but wording parts from `end`, or from each other."""
+    listed = []
+    for mention in reversed(candidates):
+        if not rules.is_wording(text[mentions.ends[mention] : end]):
+            break
+        listed.append(mention)
+        end = mentions.starts[mention]
+    return listed
 
 
 def _assess(

@@ -9,8 +9,8 @@ from ...text.structure.rows import Cell, TextTable
 from ...text.structure.sections import Section
 from .compiled import CompiledRules
 from .rules import Reply
-from .tables import CLAUSE, EMPTY_MEANING, HEADING, PARAGRAPH
-from .verdicts import Answer, Stretch
+from .tables import CLAUSE, EMPTY_MEANING, HEADING, SECTION
+from .verdicts import Answer, Scope, Stretch
 
 # An answer is the whole first word of a value. A remark in brackets may follow it.
 _FIRST_WORD = re.compile(r"[^\s，,。.；;！!（(）)]{1,8}(?![^\s，,。.；;！!（(）)])")
@@ -19,6 +19,8 @@ _MORE_WORDS = re.compile(r"[^\S\n]+[^\s\d，,。；;:：]+(?![^\s，,。；;])")
 _REST_OF_LINE = re.compile(r"[^\S\n]+\S")
 _BLANK_LINES = re.compile(r"\n(\s+)")
 _SUBJECT_BACKWARDS = re.compile(r"[\s:：?？]*+([^\n，,。；;:：?？]*)")
+# The 阴性 of a skin test or a reference value says nothing against what is named before it.
+_LEFT_TO_CUES = re.compile("(?:皮[试試]|[试試][验驗]|[参參]考|正常)[值范範围圍区间结果]*$")
 _LONGEST_SUBJECT = 60
 _TICKS, _DASHES = frozenset("√✓✔☑"), frozenset("-－—–")
 # Under a joined heading nothing says which of its parts a mention belongs to.
@@ -39,7 +41,7 @@ class Outline:
             self._read_sections(structure.sections)
         for turn in structure.turns:
             self.blanks.append((turn.start, turn.body))
-            self._stop(turn.start, PARAGRAPH)
+            self._stop(turn.start, SECTION)
         if rules.answer_sign.search(self._text):
             self._read_fields(structure)
         if structure.boxes:
@@ -97,10 +99,18 @@ class Outline:
 
     def _read_fields(self, structure: Structure) -> None:
         for key_start, key_end, value_start, value_end in structure.fields:
-            if answered := self._opening_reply(value_start, value_end):
+            answered = self._opening_reply(value_start, value_end)
+            if answered and not _LEFT_TO_CUES.search(self._text, key_start, key_end):
                 reply, cue = answered
                 is_question = self._text[key_end] in "?？"
-                self.answers.append(Answer((key_start, key_end), reply, cue, is_question))
+                self.answers.append(
+                    Answer(
+                        (key_start, key_end),
+                        reply,
+                        cue,
+                        Scope.ASKED if is_question else Scope.LAST_LIST,
+                    )
+                )
                 self._set_aside(*cue)
 
     def _read_boxes(self, boxes: list[Box]) -> None:
@@ -148,7 +158,7 @@ class Outline:
             return
         reply = (ticked and self._reply_of(ticked)) or "unsure"
         cue = _extent(ticked) if ticked else (start, end)
-        self.answers.append(Answer((start - subject.end(), start), reply, cue))
+        self.answers.append(Answer((start - subject.end(), start), reply, cue, Scope.LAST_LIST))
 
     def _read_table(self, table: TextTable) -> None:
         for row in table.rows:

@@ -33,7 +33,7 @@ WordRole = Literal[
     "joiner", "filler", "tail", "comma", "clause", "sentence", "paragraph", "section"
 ]
 Reply = Literal["no", "yes", "agreed", "unsure"]
-MentionRole = Literal["transparent", "statement", "sign"]
+MentionRole = Literal["transparent", "statement", "sign", "key_wording"]
 KINDS, REACHES, ROLES = get_args(Kind), get_args(Reach), get_args(WordRole)
 KIND_OF_ROLE: dict[roles.Role | None, Kind] = {
     roles.Role.SYMPTOM: "symptom",

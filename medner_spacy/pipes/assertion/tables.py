@@ -24,7 +24,7 @@ BEFORE_ALIKE, BEFORE_OTHERS = 1 << len(ROLES), 2 << len(ROLES)
 # A character with which a mention makes a statement of its own, by its place in the mention.
 AS_FIRST, AS_LAST = 1, 2
 ONE_MENTION, LIST, CLAUSE = map(REACHES.index, ("mention", "list", "clause"))
-PARAGRAPH, HEADING = map(REACHES.index, ("paragraph", "heading"))
+SECTION, HEADING = map(REACHES.index, ("section", "heading"))
 NEGATED, UNCERTAIN, PRESENT = map(ASSERTIONS.index, ("negated", "uncertain", "present"))
 ALLERGY = ASSERTIONS.index("allergy")
 WORDING = KINDS.index("wording")

@@ -1,5 +1,6 @@
 """The mentions of a text, what the cues say of them, and the answers that overrule that."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -26,13 +27,21 @@ class Mentions(NamedTuple):
         return [index for index in range(first, past) if self.kinds[index] < _ANSWERABLE_KINDS]
 
 
-class Answer(NamedTuple):
-    """With `to_question` it is only about the mentions that the subject asks about."""
+class Scope(Enum):
+    """Which of its subject's mentions an answer is about."""
 
+    ALL = auto()
+    # Those that a question leaves in doubt.
+    ASKED = auto()
+    # Those that the subject ends with: none in 化疗不良反应：无.
+    LAST_LIST = auto()
+
+
+class Answer(NamedTuple):
     subject: Stretch
     reply: Reply
     cue: Stretch
-    to_question: bool = False
+    scope: Scope = Scope.ALL
 
 
 class Verdicts:

@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 _TICKS, _CROSSES = "√✓✔∨", "×✗✘"
 _FILLED, _EMPTY = "☑☒⊠▣■✅●◉⊙", "□☐⬜▢❌○◯"
+_OPPOSITES = {
+    **dict.fromkeys("○◯", "●◉⊙"),
+    **dict.fromkeys("●⊙", "○◯"),
+    "■": "□☐",
+    **dict.fromkeys(_CROSSES, _TICKS),
+}
+_NUMERALS = "0-9０-９一二两三四五六七八九十"
 _LONGEST_LABEL = 40
+# Not the zeros of 二○○八, the times of 3×4, or the mask of 王××.
 _BOX = re.compile(
     rf"""
     [{_TICKS}{_CROSSES}{_FILLED}{_EMPTY}(（\[【]
     (?: (?<=[(（\[【]) (?: \ ?[{_TICKS}{_CROSSES}]\ ? | (?<=\[)[xX] | [ \u3000]{{0,3}} ) [)）\]】]
       | (?<=[□☐]) [{_TICKS}]?
       | (?<=[{_TICKS}]) [□☐]?
-      | (?<=[{_FILLED}{_EMPTY}]) \ufe0f?
-      | (?<=[{_CROSSES}]) (?!\ ?[0-9０-９一二两三四五六七八九十])
+      | (?<=[{_FILLED}{_EMPTY}]) (?<![{_NUMERALS}○]○) \ufe0f?
+      | (?<=[{_CROSSES}]) (?<!××) (?!×|\ ?[{_NUMERALS}])
     )
     """,
     re.VERBOSE,
@@ -38,25 +46,25 @@ def find_boxes(text: str) -> list[Box]:
     if not marks:
         return []
     signs = {char for mark in marks for char in mark[0]}
-    any_ticked = bool(_IS_TICKED.search("".join(signs)))
-    marks = [mark for mark in marks if _is_box(mark, signs, any_ticked, len(marks))]
+    marks = [mark for mark in marks if _has_its_opposite(mark[0], signs)]
+    if not any(_IS_TICKED.search(mark[0]) for mark in marks):
+        squares = sum(mark[0] in "□☐" for mark in marks)
+        marks = [mark for mark in marks if _is_box_without_ticks(mark, squares)]
     return [box for group in _groups(text, marks) for box in _labelled(text, group)]
 
 
-def _is_box(mark: re.Match[str], signs: set[str], any_ticked: bool, count: int) -> bool:
-    """Many of the signs are also bullets, zeros or what is left of a lost character."""
+def _has_its_opposite(sign: str, signs: set[str]) -> bool:
+    """Some signs are also bullets or a times sign, and are boxes only beside their opposites."""
+    opposites = _OPPOSITES.get(sign[0])
+    return opposites is None or not signs.isdisjoint(opposites)
+
+
+def _is_box_without_ticks(mark: re.Match[str], squares: int) -> bool:
+    """Empty brackets are then only brackets, and a square in a word is a lost character."""
     sign, before = mark[0], mark.string[max(mark.start() - 1, 0) : mark.start()]
-    if sign[0] in "○◯":
-        return not signs.isdisjoint("●◉⊙")
-    if sign[0] in "●■⊙":
-        return not signs.isdisjoint(_EMPTY)
-    if sign in _CROSSES:
-        # Nor the masks of 王××.
-        is_doubled = sign in (before, mark.string[mark.end() : mark.end() + 1])
-        return not is_doubled and not signs.isdisjoint(_TICKS)
-    if sign in ("□", "☐"):
-        return any_ticked or not before.isalnum() or (count > 1 and before != "□")
-    return any_ticked or sign[0] not in "(（[【" or bool(sign[1:-1].strip())
+    if sign in "□☐":
+        return not before.isalnum() or squares > 1
+    return sign[0] not in "(（[【" or bool(sign[1:-1].strip())
 
 
 def _groups(text: str, marks: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:

@@ -17,7 +17,10 @@ _SEPARATOR = re.compile(
     """,
     re.VERBOSE,
 )
-_KEY_BACKWARDS = re.compile(r"[^\S\n]*+([^\s:：?？，,。；;|│]+)")
+# Brackets are part of a key, but one that is still open comes before it.
+_KEY_BACKWARDS = re.compile(
+    r"[^\S\n]*+((?:[^\s:：?？，,。；;|│（(）)]|[）)](?:[^\n:：（(）)]*+[（(])?)++)"
+)
 _VALUE = re.compile(r"[^\n\t，,。；;|│]*")
 # Only a whole line of such pairs counts, since 无 also stands alone in text parted into words.
 _SPACED_LINE = re.compile(
