@@ -33,9 +33,9 @@ def by_words(text, width):
     return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
 
 
-def in_paragraphs(text):
-    sentences = re.findall("[^。\n]+。?|。", text)
-    return "\n".join(f"<p>{html.escape(sentence, quote=False)}</p>" for sentence in sentences)
+def in_paragraphs(text, boundary="(?<=。)|\n"):
+    paragraphs = filter(None, re.split(boundary, text))
+    return "\n".join(f"<p>{html.escape(each, quote=False)}</p>" for each in paragraphs)
 
 
 WRAPPERS = {"by characters": by_characters, "by columns": by_columns, "by words": by_words}

@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.layout.laid_out import FLOODS, WRAPPERS, findings, in_paragraphs
 from tests.support import READY_FOLDER, blank
 
 SAMPLE = Path(__file__).parents[2] / "assets" / "sample.jsonl"
+WORDS = "<p> </p> <td> <tr> <b> &lt; 过敏史 家族史 戒烟 医生： 患者： 项目 结果 参考值 发热"
 
 
 def seen(nlp, text):
@@ -50,7 +52,8 @@ def test_the_stretches_that_other_pipes_are_given(nlp):
         "患者三天前受凉后出现咳嗽，夜间明显，无发热¶既往史：哮喘。",
         "无发热¶咳嗽三天",
         "患者神志清，精神可，饮食睡眠可，无发热¶咳嗽较前好转，咳少量白痰，二便正常",
-        "阿莫西林胶囊 0.5g 口服 每日三次¶布洛芬缓释片 0.3g 口服 每日两次¶奥美拉唑胶囊 0.2g 口服 每日一次¶好",
+        "阿莫西林胶囊 0.5g 口服 每日三次¶布洛芬缓释片 0.3g 口服 每日两次¶"
+        "奥美拉唑胶囊 0.2g 口服 每日一次¶好",
         "1,总蛋白,58.2,g/L,¶2,球蛋白,27.5,g/L,¶3,白蛋白,30.7,g/L,",
         "高血压：无，糖尿病：无，冠心病：无¶脑卒中：无，慢阻肺：无，肺结核：有¶肝硬化：无，肾结石：无，胃溃疡：无",
         "患者五天前进食生冷后出现~腹泻，每日四至五次，为黄~色稀水样便，无黏液脓血，~无里急后重。¶二便正常。",
@@ -62,26 +65,39 @@ def test_soft_and_real_line_breaks(nlp, marked):
 
 
 @pytest.fixture(scope="module")
-def tagged_sample():
-    """A pipeline, and the sample's one-paragraph texts with their findings."""
+def tagger():
     nlp = spacy.load(READY_FOLDER, enable=["ner_crf"])
     nlp.add_pipe("medner_layout", name="layout", first=True)
     nlp.add_pipe("medner_assertion", name="assertion")
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def texts():
+    """Long texts of the sample that have no line break of their own."""
     texts = [line["text"] for line in srsly.read_jsonl(SAMPLE) if "\n" not in line["text"]]
-    texts = random.Random(0).sample([text for text in texts if len(text) > 100], 300)
-    return nlp, texts, [findings(doc) for doc in nlp.pipe(texts)]
+    return random.Random(0).sample([text for text in texts if len(text) > 100], 300)
 
 
-@pytest.mark.parametrize("way", [*WRAPPERS, "paragraphs"])
-def test_a_layout_changes_at_most_one_finding_in_a_hundred(tagged_sample, way):
-    (nlp, texts, plain), rng = tagged_sample, random.Random(1)
-    if way == "paragraphs":
-        laid_out = list(map(in_paragraphs, texts))
-    else:
-        laid_out = [WRAPPERS[way](text, rng.randint(20, 60)) for text in texts]
-    pairs = zip(plain, map(findings, nlp.pipe(laid_out)), strict=True)
+def share_changed(nlp, texts, laid_out):
+    pairs = list(
+        zip(map(findings, nlp.pipe(texts)), map(findings, nlp.pipe(laid_out)), strict=True)
+    )
     changed = sum(max(len(before - after), len(after - before)) for before, after in pairs)
-    assert changed <= 0.01 * sum(map(len, plain))
+    return changed / sum(len(before) for before, _ in pairs)
+
+
+@pytest.mark.parametrize("way", WRAPPERS)
+def test_wrapping_changes_at_most_one_finding_in_a_hundred(tagger, texts, way):
+    rng = random.Random(1)
+    wrapped = [WRAPPERS[way](text, rng.randint(20, 60)) for text in texts]
+    assert share_changed(tagger, texts, wrapped) <= 0.01
+
+
+def test_html_paragraphs_are_read_as_the_lines_of_a_plain_text(tagger, texts):
+    rng = random.Random(2)
+    lines = [re.sub("(?<=。)(?=.)", lambda _: rng.choice(["", "\n"]), text) for text in texts]
+    assert share_changed(tagger, lines, [in_paragraphs(text, "\n") for text in lines]) <= 0.01
 
 
 def test_any_text_gets_sound_stretches_sections_and_assertions():
@@ -91,13 +107,8 @@ def test_any_text_gets_sound_stretches_sections_and_assertions():
     patterns += [{"label": "X", "pattern": word} for word in ("过敏", "b", "\n")]
     nlp.add_pipe("entity_ruler").add_patterns(patterns)
     nlp.add_pipe("medner_assertion")
-    pieces = [
-        *"无有否：，。、？ \t\n\n\r|□☑√×（）【】#*<>-1",
-        *filter(lambda p: len(p) < 30, FLOODS.values()),
-    ]
-    pieces += (
-        "<p> </p> <td> <tr> <b> &lt; 过敏史 家族史 戒烟 医生： 患者： 项目 结果 参考值 发热".split()
-    )
+    pieces = [*"无有否：，。、？ \t\n\n\r|□☑√×（）【】#*<>-1", *WORDS.split()]
+    pieces += [piece for piece in FLOODS.values() if len(piece) < 30]
     for _ in range(1500):
         doc = nlp("".join(rng.choices(pieces, k=rng.randint(0, 16))))
         stretches = sorted([*doc.user_data.get("hidden", []), *doc.user_data.get("breaks", [])])

@@ -22,19 +22,19 @@ class CompiledRules:
         self.reply_of = lru_cache(maxsize=4096)(self._reply_of)
         self.meaning_of_heading = lru_cache(maxsize=1024)(self._meaning_of_heading)
         self.is_wording = lru_cache(maxsize=4096)(self._is_wording)
-        wording = [word for word, role in book.mention_roles.items() if role == "key_wording"]
+        wording = book.words_of("key_wording")
         words = "|".join(map(re.escape, sorted(wording, key=len, reverse=True))) or _NOTHING
         self._wording = re.compile(rf"(?:{words}|\([^()]*\)|[^\u3400-\u9fff])*+")
         # Searches that spare most texts the closer look.
         firsts = "".join({word[0] for word in book.replies})
         self.answer_sign = re.compile(rf"[:：?？(（=—\s|│]{self._any_form_of(firsts)}(?<![(（]\W)")
         self.transparent = re.compile(self._any_word("transparent"))
-        lasts = [word[-1] for word, role in book.mention_roles.items() if role == "transparent"]
+        lasts = [word[-1] for word in book.words_of("transparent")]
         self.transparent_sign = re.compile(self._any_form_of("".join(lasts)))
         self.sign_to_explain = re.compile(f"(?:{self._any_word('sign')})(?=.?待)")
 
     def _any_word(self, role: MentionRole) -> str:
-        words = [word for word, its_role in self._book.mention_roles.items() if its_role == role]
+        words = self._book.words_of(role)
         return "|".join("".join(map(self._any_form_of, word)) for word in words) or _NOTHING
 
     def _any_form_of(self, symbols: str) -> str:
@@ -60,7 +60,8 @@ class CompiledRules:
         words = [
             f"{word}{end}" for end in ([":¶", ":"] if is_block else [":"]) for word in spellings
         ]
-        meanings = map(self._meaning_of_word.get, [*words, spellings[0]])
+        forms = [form for word in [*words, spellings[0]] for form in (f"^{word}", word)]
+        meanings = map(self._meaning_of_word.get, forms)
         return next(filter(None, meanings), EMPTY_MEANING)
 
 

@@ -94,16 +94,13 @@ class Dialogue:
         general = self._general_reply(clauses[:_OPENING_CLAUSES], asking)
         # 有 does not say which of several it means, but 没有 and 都有 mean them all.
         several = sum(not self._rules.transparent.fullmatch(term) for term in terms) > 1
-        if (
-            general
-            and several
-            and general[0] != "no"
-            and "都" not in self._text[slice(*general[1])]
-        ):
-            general = None
-        # To 对青霉素过敏吗, 不过敏 answers for the drug too.
-        for term in filter(self._rules.transparent.fullmatch, sorted(terms & echoes.keys())):
-            general = general or (None if several else self._said_of(echoes[term]))
+        if general and several:
+            reply, (start, end) = general
+            general = general if reply == "no" or "都" in self._text[start:end] else None
+        elif not several:
+            # To 对青霉素过敏吗, 不过敏 answers for the drug too.
+            for term in filter(self._rules.transparent.fullmatch, sorted(terms & echoes.keys())):
+                general = general or self._said_of(echoes[term])
         for mention in asked:
             term = self._term(mention)
             if term in echoes:

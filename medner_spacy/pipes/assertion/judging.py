@@ -71,7 +71,8 @@ def _assess(
     for start, end in outline.blanks:
         points[start + shift : end + shift] = SPACE
     if lead:
-        starts, ends, landmarks = starts + shift, ends + shift, landmarks + (shift, shift, 0, 0)
+        starts, ends = starts + shift, ends + shift
+        landmarks = landmarks + np.array([shift, shift, 0, 0])
     if _QUIT in structure.text:
         # The 戒 of 戒烟 is a cue, though it is part of the mention.
         quits = points[np.minimum(starts, len(points) - 1)] == ord(_QUIT)

@@ -217,7 +217,7 @@ def _loose_role(
     """The role of a comma between two mentions that nothing shows to be a list."""
     first = lexicon.symbols[min(text[after.start], MENTION)]
     last = lexicon.symbols[min(text[after.end - 1], MENTION)]
-    # 舌红 and 纳差 say how things are, and in the terse style of 无汗，头痛 each clause stands alone.
+    # 舌红 and 纳差 say how things are, and in the terse 无汗，头痛 each clause stands alone.
     is_statement = lexicon.statements[first] & AS_FIRST or lexicon.statements[last] & AS_LAST
     if is_statement or before.end - before.start == 1 or after.meaning != NO_MEANING:
         return 0

@@ -121,7 +121,10 @@ class Rulebook:
     rules_of_word: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     roles_of_word: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     replies: dict[str, Reply] = field(default_factory=dict)
-    mention_roles: dict[str, MentionRole] = field(default_factory=dict)
+    mention_roles: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+
+    def words_of(self, role: MentionRole) -> list[str]:
+        return [word for word, its_roles in self.mention_roles.items() if role in its_roles]
 
     def named(self, names: Iterable[str]) -> list[bool]:
         """For each rule, whether it is among `names`, itself or by its assertion."""
@@ -147,7 +150,8 @@ def combine(files: list[RulesFile]) -> Rulebook:
         for reply, words in file.answers.items():
             book.replies.update(dict.fromkeys(speller.spell(words, f"answers.{reply}"), reply))
         for use, words in file.mentions.items():
-            book.mention_roles.update(dict.fromkeys(speller.spell(words, f"mentions.{use}"), use))
+            for word in speller.spell(words, f"mentions.{use}"):
+                book.mention_roles[word].add(use)
         for name, rule in file.rules.items():
             if name not in book.rules and not _EFFECTS & rule.model_fields_set:
                 raise MednerError(

@@ -86,9 +86,9 @@ def compile_tables(book: Rulebook) -> tuple[dict[str, int], WordTable, Meanings,
 
 def _statements(book: Rulebook) -> np.ndarray:
     places = np.zeros(N_SYMBOLS, np.uint8)
-    for word, role in book.mention_roles.items():
+    for word in book.words_of("statement"):
         chars, place = _place(word)
-        if role == "statement" and len(chars) == 1:
+        if len(chars) == 1:
             places[ord(chars)] |= {FIRST: AS_FIRST, LAST: AS_LAST}.get(place, AS_FIRST | AS_LAST)
     return places
 

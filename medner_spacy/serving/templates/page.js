@@ -74,13 +74,13 @@ function highlighted(characters, entities) {
   return draw(0, characters.length);
 }
 
-function row({ text, label, start, end, confidence, assertion, cue, section }) {
+function row({ text, label, start, end, confidence, assertion, cue, section }, withSection) {
   const cells = [
     text,
     coloured(element("span", "swatch", nameOf(label)), label),
     assertion ? element("span", `badge ${assertion}`, nameOf(assertion)) : "",
     cue ?? "",
-    section ?? "",
+    ...(withSection ? [section ?? ""] : []),
     percent(confidence),
     `${start}–${end}`,
   ];
@@ -109,7 +109,9 @@ function show(next) {
   $("#highlighted").replaceChildren(highlighted(characters, entities));
   $("#legend").replaceChildren(...legend(entities));
   $("tbody").replaceChildren();
-  for (const entity of entities) $("tbody").append(row(entity));
+  const withSection = entities.some((entity) => entity.section);
+  $("th[data-word=section]").hidden = !withSection;
+  for (const entity of entities) $("tbody").append(row(entity, withSection));
 }
 
 async function tag() {

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from .markup import FORCED_BREAK, Edit
@@ -55,7 +56,7 @@ def soft_breaks(text: str, opens_block: Callable[[str], bool]) -> list[Edit]:
         start += len(raw) + 1
     pairs = [
         (line, after)
-        for line, after in zip(lines, lines[1:], strict=False)
+        for line, after in pairwise(lines)
         if line.words and after.words and text[after.start - 1] == "\n"
     ]
     if not any(len(line.text) >= _NARROWEST or _must_go_on(line, after) for line, after in pairs):
