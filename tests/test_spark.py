@@ -133,7 +133,7 @@ def test_a_field_that_a_pipe_adds_is_a_column(spark, tmp_path):
 def test_the_context_is_a_column_only_when_asked_for(spark, model):
     notes = spark.sql("SELECT '好。否认糖尿病。' AS text")
     assert "context" not in tag(notes, model=model).columns
-    assert tag(notes, model=model, context=True).first().context == "否认糖尿病。"
+    assert tag(notes, model=model, context=True).tail(1)[0].context == "否认糖尿病。"
 
 
 def test_a_folder_that_is_saved_again_is_loaded_again(tmp_path):

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...io.kept_sources import SourceKeeper
 from ...schema.findings import ASSERTION
 from ...schema.gold import SPANS_KEY
-from ...schema.structure import structure_of
+from ...schema.structure import reading, structure_of
 from ...text.columns import IOB_BEGIN, IOB_INSIDE, characters_in, entity_columns
 from ...util.compiling import kernel
 from .compiled import compile_rules
@@ -43,8 +43,9 @@ class AssertionDetector(SourceKeeper):
         labels = list(map(doc.vocab.strings.__getitem__, hashes.tolist()))
         kinds = np.fromiter(map(rules.kind_of, labels), np.int64, len(labels))
         seen = structure.visible.from_original
-        assertions, cues = judge(structure, Mentions(seen(starts), seen(ends), kinds), rules)
-        ASSERTION.write(doc, starts.tolist(), ends.tolist(), labels, assertions, cues)
+        with reading(doc):
+            assertions, cues = judge(structure, Mentions(seen(starts), seen(ends), kinds), rules)
+            ASSERTION.write(doc, starts.tolist(), ends.tolist(), labels, assertions, cues)
         return doc
 
 

@@ -99,10 +99,10 @@ def spelling_of(words: str) -> str:
     return _NUMBER.sub("#", "".join(fold(words).split()))
 
 
-def parse_rules(text: str, name: str) -> RulesFile:
+def parse_rules(source: str, name: str) -> RulesFile:
     """`name` is for errors."""
     try:
-        return RulesFile.model_validate(tomllib.loads(text))
+        return RulesFile.model_validate(tomllib.loads(source))
     except tomllib.TOMLDecodeError as error:
         raise MednerError(f"{name}: not valid TOML: {error}.") from None
     except ValidationError as error:

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from ...io.kept_sources import SourceKeeper
 from ...schema.hidden import BREAKS, HIDDEN
 from ...schema.places import SECTIONS_KEY
-from ...schema.structure import structure_of
+from ...schema.structure import reading, structure_of
 from ...text.columns import IOB_INSIDE
 from ...text.structure.headings import headings_of, parse_headings, shipped_headings
 from ...text.structure.note import Structure
@@ -36,7 +36,8 @@ class LayoutReader(SourceKeeper):
         self._add(path)
 
     def __call__(self, doc: Doc) -> Doc:
-        structure = structure_of(doc, headings_of(self.sources))
+        with reading(doc):
+            structure = structure_of(doc, headings_of(self.sources))
         visible = structure.visible
         for key, stretches in ((HIDDEN, visible.hidden), (BREAKS, visible.breaks)):
             if stretches:

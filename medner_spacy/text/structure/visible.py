@@ -41,7 +41,8 @@ class Visible:
         self.text = self.text.replace(FORCED_BREAK, "\n")
 
     def _apply(self, edits: list[Edit]) -> None:
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         copies = np.ones(len(self.text) + 1, np.int64)
         for start, end, shown in edits:
             parts += self.text[position:start], shown
