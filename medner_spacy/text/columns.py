@@ -64,6 +64,8 @@ def characters_in(doc: Doc) -> int:
 
 def text_of(doc: Doc) -> str:
     """`doc.text`, which is several times slower where each token is one character."""
+    if source := getattr(doc, "source_text", None):
+        return source
     if characters_in(doc) != len(doc):
         return doc.text
     codes = _code_points(doc.to_array(ORTH), doc.vocab.strings)

@@ -13,6 +13,9 @@ LABELLED_EXTENSIONS: dict[str, Callable[[Span], Any]] = {}
 
 
 class TextDoc(Doc):
+    # What it was made from, since `Doc.text` joins the tokens anew each time.
+    source_text: str | None = None
+
     def to_json(self, underscore: Sequence[str] | None = None) -> dict[str, Any]:
         return to_json(self, underscore)
 

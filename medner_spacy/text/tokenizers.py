@@ -21,6 +21,11 @@ class CharTokenizer(DummyTokenizer):
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
+        doc = self._tokenized(text)
+        doc.source_text = text
+        return doc
+
+    def _tokenized(self, text: str) -> TextDoc:
         # A Doc is built twice as fast from hashes as from strings.
         try:
             return TextDoc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
@@ -30,7 +35,7 @@ class CharTokenizer(DummyTokenizer):
         _hashes.update(zip(new, self._doc(text, new).to_array(ORTH).tolist(), strict=True))
         return TextDoc(self.vocab, list(map(_hashes.__getitem__, text)), [False] * len(text))
 
-    def _doc(self, text: str, words: list[str]) -> Doc:
+    def _doc(self, text: str, words: list[str]) -> TextDoc:
         try:
             return TextDoc(self.vocab, words, [False] * len(words))
         except UnicodeEncodeError:
@@ -42,7 +47,7 @@ class CharTokenizer(DummyTokenizer):
 
 
 class JiebaTokenizer(CharTokenizer):
-    def __call__(self, text: str) -> Doc:
+    def _tokenized(self, text: str) -> TextDoc:
         return self._doc(text, jieba_words(text))
 
 
@@ -72,6 +77,10 @@ def in_characters(doc: Doc, text: str) -> Doc:
             for s in spans
         ]
 
+    if doc.has_annotation("SENT_START"):
+        starts = {sentence.start_char for sentence in doc.sents}
+        for token in copy:
+            token.is_sent_start = token.i in starts
     copy.ents = moved(doc.ents)
     for key, group in doc.spans.items():
         copy.spans[key] = SpanGroup(copy, name=group.name, attrs=group.attrs, spans=moved(group))

@@ -8,6 +8,7 @@ from spacy.vocab import Vocab
 from ...io.docbins import docs_in
 from ...io.tagged_columns import RECORD
 from ...schema.gold import SPANS_KEY, Gold
+from ...schema.places import SECTIONS_KEY
 from ..docs import patient_of
 from ..options import OffsetUnit
 from ..records import Claim, Place, Record
@@ -17,7 +18,11 @@ def read(data: bytes, name: str) -> Iterator[Record]:
     for number, doc in enumerate(docs_in(data, name, Vocab()), 1):
         gold = Gold.of(doc)
         edges = np.flatnonzero(np.diff(gold.unknown, prepend=False, append=False)).tolist()
-        unread = sorted(key for key, spans in doc.spans.items() if key != SPANS_KEY and spans)
+        unread = sorted(
+            key
+            for key, spans in doc.spans.items()
+            if key not in (SPANS_KEY, SECTIONS_KEY) and spans
+        )
         yield Record(
             Place(name, record=number),
             doc.text,
