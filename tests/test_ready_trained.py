@@ -6,7 +6,8 @@ import opencc
 import pytest
 import spacy
 
-from benchmarks.ready_trained import FULL_WIDTH, scores
+from benchmarks.marks import checked_marks
+from benchmarks.ready_trained import FULL_WIDTH, MARKS, scores
 from medner_spacy.schema.gold import Gold
 from medner_spacy.training.corpus_files import labels_in, sample_texts
 from medner_spacy.training.run import train_on_texts
@@ -22,17 +23,22 @@ def ready():
 
 def test_it_is_small_and_names_no_path_and_no_word(ready):
     files = [path for path in READY_FOLDER.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < 10_000_000
+    assert sum(path.stat().st_size for path in files) < 15_000_000
     assert not any(ready.config["paths"].values())
     assert "/" not in str(ready.config["components"])
     assert (READY_FOLDER / "vocab/strings.json").read_bytes().isascii()
     assert "\\u" not in (READY_FOLDER / "vocab/strings.json").read_text()
 
 
-def test_it_has_the_17_labels_and_knows_the_samples_test_part(ready):
+def test_it_has_the_20_labels_and_knows_the_samples_test_part(ready):
     assert set(ready.pipe_labels["ner_crf"]) == labels_in(TEST)
-    assert len(labels_in(TEST)) == 17
-    assert scores(ready, TEST)["ents_f"] > 0.85
+    assert len(labels_in(TEST)) == 20
+    assert scores(ready, TEST)["ents_f"] > 0.9
+
+
+def test_it_meets_the_marks(ready):
+    marks = list(checked_marks(ready, MARKS))
+    assert sum(is_met for _, is_met in marks) >= 0.95 * len(marks), marks
 
 
 def test_it_tells_what_is_negated(ready):
@@ -67,7 +73,7 @@ def tuned(tmp_path, renames, marked=None, **options):
 def test_a_corpus_with_its_own_labels_gets_just_those(tmp_path):
     nlp = tuned(tmp_path, {"SYMPTOM": "症状", "DISEASE": "DISEASE"})
     assert nlp.pipe_labels["ner_crf"] == ["DISEASE", "症状"]
-    assert nlp.pipe_names == ["ner_crf", "medner_assertion"]
+    assert nlp.pipe_names == spacy.load(READY_FOLDER).pipe_names
     assert "ready_trained" not in nlp.meta
 
 

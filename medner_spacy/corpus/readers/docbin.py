@@ -13,6 +13,8 @@ from ..docs import patient_of
 from ..options import OffsetUnit
 from ..records import Claim, Place, Record
 
+_OWN_GROUPS = {SPANS_KEY, SECTIONS_KEY}
+
 
 def read(data: bytes, name: str) -> Iterator[Record]:
     for number, doc in enumerate(docs_in(data, name, Vocab()), 1):
