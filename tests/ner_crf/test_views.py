@@ -99,7 +99,7 @@ def test_json_reads_back_whatever_the_white_space(ready):
 
 
 def test_a_relabelled_span_exports_no_old_values(ready):
-    doc = ready("无发热，咳嗽")
+    doc = ready("无发热，咳嗽三天")
     doc.ents = [Span(doc, 1, 3, "DRUG"), doc.ents[1]]
     exported = doc.to_json(["confidence", "assertion"])["underscore_span"]
     assert [item["value"] for item in exported["assertion"]] == [None, "present"]

@@ -20,11 +20,7 @@ def read(data: bytes, name: str) -> Iterator[Record]:
     for number, doc in enumerate(docs_in(data, name, Vocab()), 1):
         gold = Gold.of(doc)
         edges = np.flatnonzero(np.diff(gold.unknown, prepend=False, append=False)).tolist()
-        unread = sorted(
-            key
-            for key, spans in doc.spans.items()
-            if key not in (SPANS_KEY, SECTIONS_KEY) and spans
-        )
+        unread = sorted({key for key, spans in doc.spans.items() if spans} - _OWN_GROUPS)
         yield Record(
             Place(name, record=number),
             doc.text,
