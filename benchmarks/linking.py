@@ -1,6 +1,5 @@
 """The linker's coverage and cost on real notes: python -m benchmarks.linking MODEL"""
 
-import argparse
 import random
 import resource
 import time
@@ -12,6 +11,7 @@ from medner_spacy.pipelines.loading import load_pipeline
 from medner_spacy.pipes.linker.pipe import Linker
 from scripts.public_corpora import parts_of
 
+from .arguments import corpus_parser
 from .timing import print_table
 
 LABELS = ("DISEASE", "SYMPTOM", "DRUG", "TEST")
@@ -22,10 +22,7 @@ def peak_megabytes() -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("--from", dest="folder", default="", help="a folder with the corpora")
-    parser.add_argument("--part", default="test")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--show", type=int, default=0, help="print so many random links")
     args = parser.parse_args()
     nlp = load_pipeline(args.model, {"nlp.disabled": ["medner_linker"]})

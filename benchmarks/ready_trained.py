@@ -3,7 +3,6 @@
 It is scored on held-out model-labelled text, and its output on real notes is counted.
 """
 
-import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ from medner_spacy.scoring.matching import strict_scores
 from medner_spacy.training.corpus_files import GoldText, sample_texts
 from scripts.public_corpora import parts_of
 
+from .arguments import corpus_parser
 from .marks import checked_marks
 from .timing import print_table
 
@@ -68,11 +68,7 @@ def agreement(nlp: Language, texts: list[str]) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("--from", dest="folder", default="", help="a folder with the corpora")
-    parser.add_argument("--part", choices=["dev", "test"], default="test")
-    args = parser.parse_args()
+    args = corpus_parser(__doc__).parse_args()
     nlp, sample = load_pipeline(args.model), sample_texts(args.part)
     result = scores(nlp, sample)
     rows = [[label, *percentages(each)] for label, each in result["ents_per_type"].items()]

@@ -1,6 +1,5 @@
 """Score a model with our labels on corpora it never saw: python -m benchmarks.unseen MODEL"""
 
-import argparse
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from io import StringIO
@@ -16,6 +15,7 @@ from medner_spacy.schema.gold import Entity, entities_of
 from medner_spacy.training.corpus_files import GoldText
 from scripts.public_corpora import fetch, parts_of, read_catalogue
 
+from .arguments import corpus_parser
 from .timing import print_table
 
 # Each corpus draws its own lines between labels, so both sides are merged into three groups:
@@ -103,11 +103,7 @@ def cdee_scores(nlp: Language, records: list[dict]) -> tuple[int, float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("--from", dest="folder", default="", help="a folder with the corpora")
-    parser.add_argument("--part", choices=["dev", "test"], default="test")
-    args = parser.parse_args()
+    args = corpus_parser(__doc__).parse_args()
     nlp = load_pipeline(args.model)
     with redirect_stdout(StringIO()):
         corpora = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from thinc.api import Adam
 
-_BATCH, _RATE = 256, 0.004
+_BATCH, _RATE, _BLOCK = 256, 0.004, 8192
 
 
 class Network(NamedTuple):
@@ -21,7 +21,10 @@ class Network(NamedTuple):
         return np.maximum(features @ self.hidden + self.hidden_bias, 0)
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return self.activations(features) @ self.output + features @ self.direct + self.bias
+        # In blocks, since the activations of all candidates at once would take the most memory.
+        blocks = np.array_split(features, 1 + len(features) // _BLOCK)
+        hidden = np.concatenate([self.activations(block) @ self.output for block in blocks])
+        return hidden + features @ self.direct + self.bias
 
     def gradients(self, features: np.ndarray, targets: np.ndarray) -> "Network":
         """Of the mean log loss."""
@@ -44,7 +47,6 @@ def chance(scores: np.ndarray) -> np.ndarray:
 def fitted(features: np.ndarray, targets: np.ndarray, width: int, epochs: int) -> Network:
     rng, n_features = np.random.default_rng(0), features.shape[1]
     mean, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.05)
-    features = (features - mean) / spread
     start = (
         rng.normal(0, n_features**-0.5, (n_features, width)),
         np.zeros(width),
@@ -57,7 +59,7 @@ def fitted(features: np.ndarray, targets: np.ndarray, width: int, epochs: int) -
     steps = max(1500, epochs * len(targets) // _BATCH)
     for step in range(steps):
         batch = rng.integers(len(targets), size=_BATCH)
-        gradients = network.gradients(features[batch], targets[batch])
+        gradients = network.gradients((features[batch] - mean) / spread, targets[batch])
         for number, (weights, gradient) in enumerate(zip(network, gradients, strict=True)):
             optimizer((0, str(number)), weights, gradient, lr_scale=1 - step / steps)
     # The scaling goes into the weights, so that they take features as they are.

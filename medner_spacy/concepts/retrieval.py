@@ -1,8 +1,10 @@
 """For each mention, the few dozen standard names that are worth a closer look."""
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from math import log1p
 from typing import NamedTuple
 
@@ -95,20 +97,20 @@ class Retriever:
         found, similarities = nearest(
             self._example_index, self.weights, texts, _NEIGHBOURS + 1, 0.55
         )
-        neighbours = [
-            list(zip(*row, strict=True))
-            for row in zip(found.tolist(), similarities.tolist(), strict=True)
-        ]
-        names, rows, sizes = [], [], []
+        names, rows, sizes = [], array("f"), []
         for number, each in enumerate(wordings):
             first, itself = int(bounds[number]), -1 if own is None else own[number]
-            votes = self._votes(neighbours[first : first + len(each)], itself)
+            neighbours = [
+                list(zip(found[query].tolist(), similarities[query].tolist(), strict=True))
+                for query in range(first, first + len(each))
+            ]
+            votes = self._votes(neighbours, itself)
             chosen = [*votes, *linked[number], *inside[number], *self._commonest]
             for offset, (_, part) in enumerate(each):
                 chosen += similar[first + offset][: _PART_SIMILAR if part else None]
             chosen = [name for name in dict.fromkeys(chosen) if name >= 0]
             names += chosen
-            rows += self._evidence(chosen, votes, linked[number], itself)
+            rows.extend(chain.from_iterable(self._evidence(chosen, votes, linked[number], itself)))
             sizes.append(len(chosen))
         evidence = np.array(rows, np.float32).reshape(len(names), WIDTH)
         return Candidates(

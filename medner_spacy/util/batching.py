@@ -1,11 +1,12 @@
 """Cutting long sequences into windows, and grouping sequences under a budget of positions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+Item = TypeVar("Item")
 WINDOW = 512
 MARGIN = 32
 
@@ -49,3 +50,18 @@ def padded_groups(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         count = max(1, budget // lengths[order[start]])
         yield order[start : start + count]
         start += count
+
+
+def batches_of(
+    items: Iterable[Item], most: int, budget: int, size: Callable[[Any], int] = len
+) -> Iterator[list[Item]]:
+    """In order. A batch ends with its `most` items, or once their sizes reach the `budget`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if len(batch) >= most or total >= budget:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

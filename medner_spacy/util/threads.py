@@ -47,3 +47,10 @@ def in_order(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Res
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def result_or_error(work: Callable[[], Result]) -> Result | Exception:
+    try:
+        return work()
+    except Exception as error:  # The caller decides what becomes of the job.
+        return error

@@ -1,6 +1,6 @@
 """Writing Parquet, a row group at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
 from types import ModuleType, NoneType
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...util.batching import batches_of
 from ...util.errors import require
 from ..cells import as_text
 from .columns import Column, Group, OutputTable
@@ -31,7 +32,7 @@ def write_parquet(table: OutputTable, path: Path) -> list[str]:
     parquet = require("pyarrow.parquet", extra="parquet")
     schema = pa.schema((c.name, arrow_type(pa, c)) for c in (*table.shared, *table.own))
     with path.open("wb") as stream, parquet.ParquetWriter(stream, schema) as writer:
-        for groups in _batches(table):
+        for groups in batches_of(table.groups, _BATCH_GROUPS, _BATCH_ROWS, _row_count):
             shared = [
                 _array(pa, column, [group.shared[index] for group in groups])
                 for index, column in enumerate(table.shared)
@@ -70,15 +71,3 @@ def _array(pa: ModuleType, column: Column, values: Sequence) -> Any:
 
 def _row_count(group: Group) -> int:
     return max(1, len(group.columns[0])) if group.columns else 1
-
-
-def _batches(table: OutputTable) -> Iterator[list[Group]]:
-    batch, n_rows = [], 0
-    for group in table.groups:
-        batch.append(group)
-        n_rows += _row_count(group)
-        if len(batch) >= _BATCH_GROUPS or n_rows >= _BATCH_ROWS:
-            yield batch
-            batch, n_rows = [], 0
-    if batch:
-        yield batch

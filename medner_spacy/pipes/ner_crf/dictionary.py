@@ -34,6 +34,19 @@ class Entry(NamedTuple):
     concept: str = ""
     code: str = ""
 
+    def to_row(self) -> list:
+        return [self.term, self.label, self.action.value, self.weight, self.concept, self.code]
+
+    @classmethod
+    def from_row(cls, row: list) -> "Entry":
+        term, label, action, *rest = row
+        return cls(term, label, Action(action), *rest)
+
+
+def laid_over(old: list[Entry], new: list[Entry]) -> list[Entry]:
+    replaced = {fold(entry.term) for entry in new}
+    return [entry for entry in old if fold(entry.term) not in replaced] + new
+
 
 class Matches(NamedTuple):
     """A row for each entry of each matched term. `labels` index the dictionary's."""

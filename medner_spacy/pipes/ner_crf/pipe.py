@@ -22,20 +22,18 @@ from ...layers.tabled import TableCache, can_table
 from ...schema.gold import Gold, all_entities, entities_of, labels_of
 from ...scoring.matching import strict_scores
 from ...text.columns import Tokens, characters_in
-from ...text.folding import fold
-from ...text.tokenizers import CharTokenizer
+from ...util.batching import batches_of
 from ...util.collector import collector_paused
 from ...util.errors import MednerError
-from ...util.threads import in_order
+from ...util.threads import in_order, result_or_error
 from .constraints import Constraints
 from .decoding import Decoder, Found
-from .dictionary import Action, Dictionary, Entry
+from .dictionary import Dictionary, Entry, laid_over
 from .dictionary_files import read_entries
 from .encoding import BATCH_TOKENS, potentials_of, tabled_potentials, window_batches
 from .loss import crf_loss
-from .streaming import minibatches, result_or_error
 from .supervision import Supervision, mentions_in
-from .views import View, hidden_tokens, needs_view
+from .views import View, by_characters, hidden_tokens, needs_view
 from .writing import spans_of, write, write_concepts
 
 FORMAT_VERSION = 1
@@ -103,7 +101,7 @@ class CRFEntityRecognizer(TrainablePipe):
         if self.cfg["format"] > FORMAT_VERSION:
             raise MednerError(f"{self.name} was saved by a newer medner-spacy. Upgrade to open it.")
         self._follow_labels()
-        self._use_entries(self._entries())
+        self._use_entries([Entry.from_row(row) for row in self.cfg["dictionary"]])
 
     def _follow_labels(self) -> None:
         for label in self.cfg["labels"]:
@@ -150,17 +148,12 @@ class CRFEntityRecognizer(TrainablePipe):
     @collector_paused()
     def extend_dictionary(self, source: str | Path | Iterable[Sequence]) -> None:
         """Add terms to those in use. For a term that both have, the new rows replace the old."""
-        new = read_entries(source, self.labels)
-        replaced = {fold(entry.term) for entry in new}
-        self._use_entries([old for old in self._entries() if fold(old.term) not in replaced] + new)
-
-    def _entries(self) -> list[Entry]:
-        rows = self.cfg["dictionary"]
-        return [Entry(term, label, Action(action), *rest) for term, label, action, *rest in rows]
+        old = self.dictionary.entries if self.dictionary else []
+        self._use_entries(laid_over(old, read_entries(source, self.labels)))
 
     def _use_entries(self, entries: list[Entry]) -> None:
         self.dictionary = Dictionary(entries) if entries else None
-        self.cfg["dictionary"] = [[*entry[:2], entry.action.value, *entry[3:]] for entry in entries]
+        self.cfg["dictionary"] = [entry.to_row() for entry in entries]
 
     def transition_scores(self) -> tuple[list[str], np.ndarray] | None:
         """Tag names, and the flat chain's score from row to column, -inf where illegal."""
@@ -172,7 +165,7 @@ class CRFEntityRecognizer(TrainablePipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Threads decode a few batches ahead, while this one reads and writes the Docs."""
         budget = BATCH_TOKENS if can_table(self.model) else STREAM_TOKENS
-        jobs = map(self._guarded_job, minibatches(stream, batch_size, budget))
+        jobs = map(self._guarded_job, batches_of(stream, batch_size, budget))
         for docs, result in in_order(call, jobs):
             if isinstance(result, Exception):
                 self.get_error_handler()(self.name, self, docs, result)
@@ -279,13 +272,7 @@ class CRFEntityRecognizer(TrainablePipe):
         return alternatives
 
     def _as_read(self, examples: Iterable[Example]) -> list[Example]:
-        """With the tokens that the weights read."""
-        return [
-            Example(CharTokenizer(self.vocab)(eg.predicted.text), eg.reference)
-            if characters_in(eg.predicted) != len(eg.predicted) and self._reads_characters
-            else eg
-            for eg in examples
-        ]
+        return list(map(by_characters, examples) if self._reads_characters else examples)
 
     def learn_terms(self, examples: Iterable[Example]) -> None:
         """Add the examples' mentions to the encoder's lexicon, if it has one, before training."""
@@ -376,7 +363,7 @@ class CRFEntityRecognizer(TrainablePipe):
         nested = self.cfg["chains"] > 1
         predicted = [all_entities(doc) if nested else entities_of(doc.ents) for doc in docs]
         loss = 0.0
-        for batch in minibatches(self._as_read(examples), len(examples), STREAM_TOKENS):
+        for batch in batches_of(self._as_read(examples), len(examples), STREAM_TOKENS):
             loss += self.get_loss(batch, self._encoded(Tokens([eg.x for eg in batch]))())[0]
         scores = strict_scores(zip(predicted, golds, strict=True))
         return scores | {"ents_loss": loss / max(1, sum(map(len, docs)))}

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example
 
 from ...schema.findings import CONFIDENCE
 from ...schema.gold import SPANS_KEY, Entity, entities_of
@@ -18,6 +19,13 @@ from .writing import add_to_group
 
 def needs_view(doc: Doc) -> bool:
     return has_hidden(doc) or characters_in(doc) != len(doc)
+
+
+def by_characters(example: Example) -> Example:
+    doc = example.predicted
+    if characters_in(doc) == len(doc):
+        return example
+    return Example(CharTokenizer(doc.vocab)(doc.text), example.reference)
 
 
 def hidden_tokens(tokens: Tokens) -> np.ndarray:
