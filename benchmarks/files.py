@@ -8,10 +8,12 @@ import sys
 import tempfile
 from collections import deque
 from functools import partial
+from html import escape
 from itertools import cycle, islice
 from pathlib import Path
 
 import pyarrow as pa
+import xlwt
 from openpyxl import Workbook
 from pyarrow import parquet
 from spacy.language import Language
@@ -30,10 +32,13 @@ CASES = [
     ("notes.csv", ".csv"),
     ("notes.parquet", ".parquet"),
     ("notes.xlsx", ".xlsx"),
+    ("notes.xls", ".csv"),
+    ("page.xls", ".csv"),
     ("notes.jsonl", ".spacy"),
     ("notes.jsonl", ".html"),
     ("texts", ".csv"),
 ]
+OLD_SHEET_ROWS = 65_535
 # Starts the command and prints its peak. A child of this large process would inherit our own.
 PEAK = (
     "import resource, subprocess, sys;"
@@ -51,6 +56,16 @@ def make_notes(count: int) -> list[dict[str, str]]:
     ]
 
 
+def write_old_workbook(rows: list[list[str]], path: Path) -> None:
+    workbook = xlwt.Workbook()
+    for start in range(1, len(rows), OLD_SHEET_ROWS):
+        sheet = workbook.add_sheet(str(start))
+        for number, row in enumerate([rows[0], *rows[start : start + OLD_SHEET_ROWS]]):
+            for column, cell in enumerate(row):
+                sheet.write(number, column, cell)
+    workbook.save(str(path))
+
+
 def write_inputs(notes: list[dict[str, str]], folder: Path) -> None:
     (folder / "texts").mkdir(parents=True)
     with (folder / "notes.jsonl").open("w", encoding="utf-8") as stream:
@@ -62,6 +77,10 @@ def write_inputs(notes: list[dict[str, str]], folder: Path) -> None:
     for row in rows:
         sheet.append(row)
     workbook.save(folder / "notes.xlsx")
+    write_old_workbook(rows, folder / "notes.xls")
+    cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
+    page = "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"
+    (folder / "page.xls").write_bytes(page.encode())
     for note in notes:
         (folder / "texts" / f"{note['id']}.txt").write_bytes(note["text"].encode())
 
