@@ -45,4 +45,4 @@ def is_entity_rows(columns: Collection[str]) -> bool:
 
 
 def column_of(field: Field) -> Column:
-    return Column(field.name, [field.type], _ARROW_TYPES[field.type])
+    return Column(field.name, [field.type], _ARROW_TYPES[field.type], field.decimals)

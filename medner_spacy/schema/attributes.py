@@ -15,11 +15,15 @@ _MARK = "._."
 
 
 class Field(NamedTuple):
-    """One field of a finding: a column in files and Spark, and a key in JSON."""
+    """One field of a finding: a column in files and Spark, and a key in JSON.
+
+    Text files round a float that has `decimals`, and write any other in full.
+    """
 
     name: str
     type: type[str | int | float]
     description: str
+    decimals: int | None = None
 
 
 class _KeyNames(dict[str, str]):
@@ -89,6 +93,30 @@ class SpanAttributes:
         values = self._values(span, label)
         values[index] = value
         self.write(span.doc, [span.start_char], [span.end_char], [label], *([v] for v in values))
+
+
+class SpanRecord(SpanAttributes):
+    """One span extension, a dict that has only the fields that were found."""
+
+    def __init__(self, extension: str, *fields: Field) -> None:
+        super().__init__(**{extension: fields[0]})
+        self.fields = fields
+
+    def read(self, doc: Doc, entities: Iterable[tuple[int, int, str]]) -> list[Sequence]:
+        stored, names = doc.user_data.get, self._key_names
+        records = [stored((_MARK, names[label], start, end)) for start, end, label in entities]
+        columns: dict[str, list] = {field.name: [None] * len(records) for field in self.fields}
+        for row, record in enumerate(records):
+            if record:
+                for name, value in record.items():
+                    # A program may keep keys of its own in the dict.
+                    if name in columns:
+                        columns[name][row] = value
+        return list(columns.values())
+
+    def _values(self, span: Span, label: str) -> list[Any]:
+        key = _MARK, self._key_names[label], span.start_char, span.end_char
+        return [span.doc.user_data.get(key) or {}]
 
 
 # By the name that a component's `assigns` gives them.

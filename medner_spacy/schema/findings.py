@@ -26,7 +26,10 @@ MENTION = (
 )
 CONFIDENCE = SpanAttributes(
     confidence=Field(
-        "confidence", float, "The probability of exactly this span and label. Null without ner_crf."
+        "confidence",
+        float,
+        "The probability of exactly this span and label. Null without ner_crf.",
+        decimals=6,
     )
 )
 ASSERTION = SpanAttributes(

@@ -30,7 +30,12 @@ _FIELDS = [
     Field("text", str, "The cell as it was typed."),
     Field("concept", str, "A standard name."),
     Field("code", str, "Its code in the table."),
-    Field("confidence", float, "The probability that this is one of the cell's standard names."),
+    Field(
+        "confidence",
+        float,
+        "The probability that this is one of the cell's standard names.",
+        decimals=6,
+    ),
 ]
 _CHOSEN = Field("chosen", str, "yes, or no for an alternative.")
 

@@ -10,11 +10,12 @@ _REMEMBERED = 2**14
 
 class Column(NamedTuple):
     """`kinds` are its values' types, as `kind_of` gives them. Only Parquet needs them, and takes
-    `arrow_type`, a type or its name, in their place."""
+    `arrow_type`, a type or its name, in their place. Floats are rounded only to `decimals`."""
 
     name: str
     kinds: Collection[Any] = ()
     arrow_type: Any = None
+    decimals: int | None = None
 
 
 class Group(NamedTuple):
@@ -65,7 +66,8 @@ class _Encodings(dict[Any, str]):
 class RowFormat:
     """A group's own columns as text, with no Python run for a row.
 
-    Each column has a template with a `%s`. Floats seldom repeat, so `number` formats them.
+    Each column has a template with a `%s`. Rounded floats seldom repeat, so they are not looked
+    up, but put into `number`.
     """
 
     def __init__(
@@ -73,11 +75,11 @@ class RowFormat:
         columns: Sequence[Column],
         templates: Sequence[str],
         encode: Callable[[Any], str],
-        number: str = "%.6f",
+        number: str = "%s",
     ) -> None:
         self._encodings = [_Encodings(template, encode) for template in templates]
         self._numbers = [
-            template % number if float in column.kinds else None
+            None if column.decimals is None else template % number % f"%.{column.decimals}f"
             for column, template in zip(columns, templates, strict=True)
         ]
         self.blank = "".join(encodings[None] for encodings in self._encodings)

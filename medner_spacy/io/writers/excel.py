@@ -81,7 +81,7 @@ def _write_sheet(member: Any, rows: Iterable[str]) -> None:
 
 
 def _rows(table: OutputTable, cells: "_Cells") -> Iterator[str]:
-    rows = RowFormat(table.own, ["%s"] * len(table.own), cells.xml, number="<c><v>%.6f</v></c>")
+    rows = RowFormat(table.own, ["%s"] * len(table.own), cells.xml, number="<c><v>%s</v></c>")
     for shared, columns in table.groups:
         start = "".join(map(cells.xml, shared))
         for end in rows(columns) or [rows.blank]:
