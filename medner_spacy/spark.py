@@ -17,6 +17,7 @@ from .io.tagged_columns import RECORD, carried_names, column_of
 from .pipelines.loading import load_pipeline
 from .schema.findings import FindingSchema
 from .tagging.results import doc_in_column
+from .text.dates import day_of
 from .util.errors import MednerError, require
 
 if TYPE_CHECKING:
@@ -39,11 +40,13 @@ def tag(
     model: str | Path = READY_MODEL,
     *,
     context: bool = False,
+    date_column: str | None = None,
 ) -> "DataFrame":
     """One row for each entity, with its note's other columns. docs/spark.md describes them.
 
     `model` is an installed model's name, or a folder that every worker can read.
     `context` adds each finding's sentence, which copies patient text into the result.
+    `date_column` has the day on which each note was written, from which relative dates count.
     """
     columns = unique(notes.columns)
     text = _text_position(notes, text_column)
@@ -52,17 +55,18 @@ def tag(
     carried = carried_names(others, [name for name in row_type.names if name != SKIPPED])
     header = unique([RECORD, *carried.values(), *row_type.names])
 
-    # Only the text goes through Python, so the other columns may be of any type.
-    def rows_of(texts: pa.Array) -> pa.Array:
+    # Only the text and its day go through Python, so the other columns may be of any type.
+    def rows_of(texts: pa.Array, days: pa.Array) -> pa.Array:
         nlp = _pipeline(str(model), _saved_at(model))
-        return _arrow_rows(nlp, texts.to_pylist(), heading, context)
+        return _arrow_rows(nlp, texts.to_pylist(), heading, context, days.to_pylist())
 
     udf = sql.arrow_udf(rows_of, _arrow_types.from_arrow_type(pa.list_(row_type)))
     # Spark would misread a name with a dot in it, or one that occurs twice.
     aliases = [f"_{index}" for index in range(len(columns))]
     numbered = notes.toDF(*aliases).withColumn(RECORD, sql.monotonically_increasing_id() + 1)
+    days = numbered[aliases[_position(notes, date_column)]] if date_column else sql.lit(None)
     # As bytes, because Spark's strings need not be valid UTF-8.
-    rows = udf(numbered[aliases.pop(text)].cast("binary"))
+    rows = udf(numbered[aliases.pop(text)].cast("binary"), days.cast("string"))
     return numbered.select(RECORD, *aliases, sql.inline_outer(rows)).toDF(*header)
 
 
@@ -87,12 +91,16 @@ def _row_type_on_worker(notes: "DataFrame", model: str | Path, context: bool) ->
     return pa.struct(pa.ipc.read_schema(pa.py_buffer(answer)))
 
 
-def _text_position(notes: "DataFrame", wanted: str) -> int:
+def _position(notes: "DataFrame", wanted: str) -> int:
     found = matching(notes.columns, wanted)
     if len(found) != 1:
         amount = "more than one" if found else "no"
         raise MednerError(f"The DataFrame has {amount} column {wanted!r}: {listed(notes.columns)}.")
-    position = notes.columns.index(found[0])
+    return notes.columns.index(found[0])
+
+
+def _text_position(notes: "DataFrame", wanted: str) -> int:
+    position = _position(notes, wanted)
     kind = notes.schema[position].dataType.typeName()
     if kind not in _TEXT_TYPES:
         raise MednerError(f"The column {wanted!r} has the type {kind}, and must hold strings.")
@@ -111,22 +119,35 @@ def _pipeline(model: str, saved_at: int | None) -> Language:
 
 
 def _arrow_rows(
-    nlp: Language, cells: list[bytes | None], column: str = "text", context: bool = False
+    nlp: Language,
+    cells: list[bytes | None],
+    column: str = "text",
+    context: bool = False,
+    days: list[str | None] | None = None,
 ) -> pa.Array:
     schema = FindingSchema.of(nlp, context=context)
     kind = pa.list_(_row_type(schema))
     with nlp.memory_zone():
-        batches = minibatch(_rows(nlp, schema, cells, column), _CHUNK_NOTES)
+        batches = minibatch(
+            _rows(nlp, schema, cells, column, days or [None] * len(cells)), _CHUNK_NOTES
+        )
         chunks = [pa.array(rows, kind) for rows in batches]
     return pa.chunked_array(chunks, kind).combine_chunks()
 
 
 def _rows(
-    nlp: Language, schema: FindingSchema, cells: list[bytes | None], column: str
+    nlp: Language,
+    schema: FindingSchema,
+    cells: list[bytes | None],
+    column: str,
+    days: list[str | None],
 ) -> Iterator[list[tuple]]:
     texts = [note_text(cell or b"", nlp.max_length) for cell in cells]
+    notes = [(text, day) for text, day in zip(texts, days, strict=True) if isinstance(text, str)]
     docs = iter(
-        nlp.pipe(doc_in_column(nlp, text, column) for text in texts if isinstance(text, str))
+        nlp.pipe(
+            doc_in_column(nlp, text, column, day_of(day) if day else None) for text, day in notes
+        )
     )
     for text in texts:
         if isinstance(text, Bad):

@@ -37,6 +37,10 @@ def tag(
         str, typer.Option(help="An installed model's name, or a pipeline's folder.")
     ] = READY_MODEL,
     text_column: TextColumn = None,
+    date_column: Annotated[
+        str | None,
+        typer.Option(help="The column with the day of writing, from which 3天前 and 昨日 count."),
+    ] = None,
     lines: Lines = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -54,7 +58,16 @@ def tag(
     from ..util.wording import counted
 
     options = TableOptions(tuple(text_column or ()), encoding, lines, sheet)
-    totals = run.tag(inputs, output, model, options, warn, context=context, overwrite=overwrite)
+    totals = run.tag(
+        inputs,
+        output,
+        model,
+        options,
+        warn,
+        context=context,
+        date_column=date_column,
+        overwrite=overwrite,
+    )
     survey = totals.survey
     if survey.text_columns and not text_column:
         typer.echo(f"Text column: {', '.join(sorted(survey.text_columns))}")

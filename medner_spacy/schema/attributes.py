@@ -114,6 +114,14 @@ class SpanRecord(SpanAttributes):
                         columns[name][row] = value
         return list(columns.values())
 
+    def replace(self, doc: Doc, records: Iterable[tuple[int, int, str, dict[str, Any]]]) -> None:
+        """Set the dict of each (start, end, label). An empty one is stored only over an old one."""
+        stored, names, extension = doc.user_data, self._key_names, self.extensions[0]
+        for start, end, label, record in records:
+            key = _MARK, extension, start, end
+            if record or key in stored:
+                stored[key] = stored[_MARK, names[label], start, end] = record
+
     def _values(self, span: Span, label: str) -> list[Any]:
         key = _MARK, self._key_names[label], span.start_char, span.end_char
         return [span.doc.user_data.get(key) or {}]

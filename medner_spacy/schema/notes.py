@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from spacy.tokens import Doc
+
+from ..text.dates import day_of
 from ..text.folding import fold
+from ..util.errors import MednerError
 
 # Under this key of `doc.user_data` is the name of the column that the text came from.
 COLUMN = "column"
+# Under this one is the day on which the text was written, as a date or as ISO text.
+WRITTEN_ON = "written_on"
 # What a patient's id is called, without spaces and marks. An id that a patient keeps comes before
 # that of one stay or visit. A name or an identity card's number is not carried along.
 _PATIENT_NAMES = [
@@ -35,6 +42,15 @@ class Note(NamedTuple):
     column: str
     text: str
     fields: dict[str, Any]
+
+
+def written_on(doc: Doc) -> date | None:
+    given = doc.user_data.get(WRITTEN_ON)
+    if given is None:
+        return None
+    if (day := day_of(given)) is None:
+        raise MednerError(f'doc.user_data["{WRITTEN_ON}"] must be a day, such as "2021-03-05".')
+    return day
 
 
 def patient_in(fields: Mapping[str, Any]) -> str | None:

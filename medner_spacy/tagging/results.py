@@ -1,7 +1,8 @@
 """Running a pipeline over notes."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import date
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from ..io.notes import Notes
 from ..schema.findings import Findings, FindingSchema
-from ..schema.notes import COLUMN, Note
+from ..schema.notes import COLUMN, WRITTEN_ON, Note
 
 
 class Result(NamedTuple):
@@ -19,14 +20,22 @@ class Result(NamedTuple):
     doc: Doc
 
 
-def doc_in_column(nlp: Language, text: str, column: str) -> Doc:
-    """The pipes read a column's name as the heading of its text."""
+def doc_in_column(nlp: Language, text: str, column: str, day: date | None = None) -> Doc:
+    """The pipes read a column's name as the heading of its text, and count dates from `day`."""
     doc = nlp.make_doc(text)
     doc.user_data[COLUMN] = column
+    if day:
+        doc.user_data[WRITTEN_ON] = day.isoformat()
     return doc
 
 
-def tag_notes(nlp: Language, notes: Notes, *, context: bool = False) -> Iterator[Result]:
+def tag_notes(
+    nlp: Language,
+    notes: Notes,
+    *,
+    context: bool = False,
+    day_of: Callable[[Note], date | None] | None = None,
+) -> Iterator[Result]:
     """One result for each note, in order, with a progress bar on a terminal."""
     schema = FindingSchema.of(nlp, context=context)
     waiting: deque[Note] = deque()
@@ -34,7 +43,7 @@ def tag_notes(nlp: Language, notes: Notes, *, context: bool = False) -> Iterator
     def docs() -> Iterator[Doc]:
         for note in notes:
             waiting.append(note)
-            yield doc_in_column(nlp, note.text, note.column)
+            yield doc_in_column(nlp, note.text, note.column, day_of(note) if day_of else None)
 
     total = notes.survey.texts
     # Docs come in bursts, so only the overall rate gives a steady estimate.

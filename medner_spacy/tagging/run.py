@@ -15,6 +15,7 @@ from ..io.writers.text import write_jsonl
 from ..pipelines.loading import files_of, load_pipeline
 from ..schema.findings import FindingSchema
 from ..util.errors import Warn
+from .date_column import DateColumn
 from .docbin import write_docbin
 from .layout import Layout
 from .page import write_html
@@ -48,9 +49,13 @@ def tag(
     warn: Warn,
     *,
     context: bool = False,
+    date_column: str | None = None,
     overwrite: bool = False,
 ) -> Totals:
-    """`warn` hears of each record and file that is left out. `context` adds each sentence."""
+    """`warn` hears of each record and file that is left out. `context` adds each sentence.
+
+    `date_column` has the day on which each note was written.
+    """
     check_suffix(output, SUFFIXES)
     with found_sources(inputs, warn, NOTE_SUFFIXES) as sources:
         # Earlier output in a folder of notes is no input, but only the survey can tell.
@@ -62,9 +67,11 @@ def tag(
         schema = FindingSchema.of(nlp, context=context)
         layout = Layout(notes.survey, schema.fields, names_columns=names_columns)
         totals = Totals(notes.survey)
+        days = DateColumn(date_column, notes.survey, schema) if date_column else None
         with staged_file(output, Guard(read, overwrite)) as path:
-            results = totals.counting(tag_notes(nlp, notes, context=context))
+            results = totals.counting(tag_notes(nlp, notes, context=context, day_of=days))
             notices = _write(results, layout, output.suffix.lower(), path)
+            notices += days.notices() if days else []
     for notice in notices:
         warn(notice)
     return totals

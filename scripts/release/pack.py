@@ -24,6 +24,7 @@ def main() -> None:
     nlp.add_pipe("medner_layout", first=True)
     nlp.add_pipe("medner_assertion")
     nlp.add_pipe("medner_linker")
+    nlp.add_pipe("medner_details")
     nlp.meta.update(META)
     with staged(RELEASE, Guard(overwrite=True)) as scratch:
         without_seen_words(nlp).to_disk(scratch)
