@@ -7,7 +7,10 @@ from .patterns import any_of
 
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 # A count's power of ten. Export often loses the raised digits, and leaves ×109/L.
-_POWER = r"(?:[×x*✕╳·]\ ?)?+10\ ?(?:(?:\^|\*\*?|[~∧ˆe]\+?)\ ?[0-9]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|12|[369](?=\ ?/))"
+_POWER = (
+    r"(?:[×x*✕╳·]\ ?)?+10\ ?"
+    r"(?:(?:\^|\*\*?|[~∧ˆe]\+?)\ ?[0-9]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|12|[369](?=\ ?/))"
+)
 _EXPONENT = re.compile(r"10[^0-9]*([0-9]+)")
 _PER = re.compile(" ?[/每] ?")
 _REMEMBERED = 4096

@@ -12,13 +12,16 @@ _DATED = frozenset(
 )
 # Dates of a form's head say nothing of what follows them.
 _OF_THE_FORM = re.compile(
-    r"(?:生于|(?:出生|记录|书写|入院|出院|就诊|打印)(?:日期|时间|年月)?:|出生于?|末次月经|lmp|预产期|较|与|对比|[至到])[: ]*$"
+    r"(?:生于|(?:出生|记录|书写|入院|出院|就诊|打印)(?:日期|时间|年月)?:"
+    r"|出生于?|末次月经|lmp|预产期|较|与|对比|[至到])[: ]*$"
 )
 _SERIES = re.compile(r" ?(?:[-~—至到、,及和]|--) ?")
 _TRAILING = re.compile(r"(?:检查)? ?(?:\([^()]{0,8}|(?:时间|日期)?[:于为]?)")
 _ENDS_CLAUSE = re.compile(r"[,。;\n]|$")
 _MOVES_ON = re.compile(
-    r"[此随之其尔术天日周月年疗药]后|(?:^|,) ?(?:后|[现今近](?!端))|目前|现在|至今|既往|平素|曾|期间|[次翌]日|末次|出院|再次|建议|拟|计划|[0-9][-./][0-9]{1,2}日?(?:[行于予]|复查)"
+    r"[此随之其尔术天日周月年疗药]后|(?:^|,) ?(?:后|[现今近](?!端))|目前|现在|至今"
+    r"|既往|平素|曾|期间|[次翌]日|末次|出院|再次|建议|拟|计划"
+    r"|[0-9][-./][0-9]{1,2}日?(?:[行于予]|复查)"
 )
 # In a later clause, another act may have been on another day.
 _ANOTHER_ACT = re.compile("[行予服查至遂]|就诊|入院|收入|来我|治疗|门诊|为求|患者|术前|使用|应用")
@@ -37,9 +40,17 @@ def read_dates(passage: Passage, written_on: date | None) -> None:
         time, first = Time(first.start, time.end, first.iso), None
         if not time.iso or _OF_THE_FORM.search(passage.before(time.start, 8)):
             continue
-        if not passage.is_in_mention(time.start):
+        if not passage.is_in_mention(time.start) and not _is_a_result(time, passage):
             for mention in _spoken_of(time, limit, passage):
                 mention.details["date"] = time.iso
+
+
+def _is_a_result(time: Time, passage: Passage) -> bool:
+    """The 2010.5 of a test with no unit, and the (2010), only look like dates."""
+    index = passage.index_from(time.start)
+    previous = passage.mentions[index - 1] if index else None
+    result = passage.written[time.start : time.end]
+    return previous is not None and previous.details.get("result") == result
 
 
 def _spoken_of(time: Time, limit: int, passage: Passage) -> list[Mention]:

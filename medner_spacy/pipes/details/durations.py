@@ -14,7 +14,8 @@ DAYS |= {"w": 7}
 _PARTS_OF_A_DAY = {"小时": 24, "钟头": 24, "h": 24, "分钟": 1440, "min": 1440}
 _UNIT = f"(?:{'|'.join([*DAYS, *_PARTS_OF_A_DAY])})(?![a-z])"
 _PART = re.compile(
-    rf"({NUMBER})(?:{RANGE_MARK}{NUMBER})?[余多+来 ]?个?(半)?多?({_UNIT})(半(?![月年天个]))?[余多+]?零?"
+    rf"({NUMBER})(?:{RANGE_MARK}{NUMBER})?[余多+来 ]?个?(半)?多?"
+    rf"({_UNIT})(半(?![月年天个]))?[余多+]?零?"
 )
 # Not a date, a time ago, a rate or a frequency.
 DURATION = re.compile(
@@ -27,9 +28,12 @@ DURATION = re.compile(
 _UNIT_SIGN = re.compile(rf"[年载月周星礼天日dw小钟h分m](?<=[{NUMERALS}余多+来个 ].)")
 _LASTING = frozenset([*FINDINGS, Role.FEELING])
 _UP_TO_DURATION = re.compile(
-    r"[\"”) ]*(?:等?(?:不适|症状)|等|病?史|病程|反复发作|间断发作|发作|持续|已经?|有|了|约|近|达|长达|大约|大概|将近|快|都|共|[:( ])*+"
+    r"[\"”) ]*(?:,(?=病[史程]|已))?(?:等?(?:不适|症状)|等|病?史|病程|反复发作|间断发作|发作"
+    r"|持续|已经?|有|了|约|近|达|长达|大约|大概|将近|快|都|共|[:( ])*+"
 )
-_DEGREE = "(?:[间阵持进发]断?[发续行作]?性|反复|间断|持续|轻度|明显|剧烈|活动后|劳累后|[左右双]侧?|部|区)*"
+_DEGREE = (
+    "(?:(?:间断|间歇|阵发|持续|进行|发作)性?|反复|轻度|明显|剧烈|活动后|劳累后|[左右双]侧?|部|区)*"
+)
 _LINKED = re.compile(rf"(?:不适)?[\"”]?(?:{JOINER}|,?伴有?|并|合并| )?[\"“]?{_DEGREE}")
 _LINKED_BY_COMMA = re.compile(f",{_DEGREE}")
 _OPENS_COMPLAINT = re.compile(rf"(?:^|主诉|因|\n)[:\"“ ]*{_DEGREE}$")
@@ -109,7 +113,8 @@ def _listed_after(duration: re.Match[str], passage: Passage) -> list[Mention]:
 class HabitReader:
     def __init__(self, words: Words) -> None:
         self._units = Units(words.dose_units, {})
-        amount = rf"(?<![{NUMERALS}.])({NUMBER})(?:{RANGE_MARK}({NUMBER}))?[余多+ ]?({words.pattern('habit_units')})(半)?"
+        numbers = rf"(?<![{NUMERALS}.])({NUMBER})(?:{RANGE_MARK}({NUMBER}))?"
+        amount = rf"{numbers}[余多+ ]?({words.pattern('habit_units')})(半)?"
         self._amounts = [
             re.compile(rf"{amount}[余多]?(?:左右)? ?[/每一] ?[日天d]"),
             re.compile(

@@ -100,16 +100,15 @@ class MedicineReader:
 
     def _share_backwards(self, orders: list[Order], passage: Passage) -> None:
         """What is said after a medicine may hold for those before it."""
-        # The marks within the list of a 各. In 甘草，柴胡、黄芩各三钱 the comma ends it.
+        # The marks that part the list of a 各, while within one.
         each_marks: str | None = None
         for later, order in pairwise(reversed(orders)):
             mine, theirs, gap = order.mention.details, later.mention.details, order.gap
             each_marks = "" if later.each else each_marks
-            if each_marks is not None and "value" not in mine and _SEPARATED.fullmatch(gap):
-                if not ("," in gap and "、" in each_marks):
-                    fill(mine, theirs, (*DOSE_FIELDS, *SCHEDULE_FIELDS))
-                    each_marks = gap if "、" in gap else each_marks
-                    continue
+            if each_marks is not None and "value" not in mine and _is_in_list(gap, each_marks):
+                fill(mine, theirs, (*DOSE_FIELDS, *SCHEDULE_FIELDS))
+                each_marks = gap if "、" in gap else each_marks
+                continue
             each_marks = None
             if not theirs or "route" in mine or "per_day" in mine:
                 continue
@@ -141,3 +140,8 @@ class MedicineReader:
             else:
                 carried = {}
             free_from, gap = order.end, order.gap
+
+
+def _is_in_list(gap: str, later_marks: str) -> bool:
+    """In 甘草，柴胡、黄芩各三钱 the comma ends the list."""
+    return bool(_SEPARATED.fullmatch(gap)) and not ("," in gap and "、" in later_marks)

@@ -34,7 +34,7 @@ def number_prescriptions(
         has_directions = "route" in order.mention.details and order.gap.startswith((";", "\n"))
         if not herbs or (order is not orders[-1] and not has_directions and _goes_on(order.gap)):
             continue
-        if _is_prescription(herbs, passage):
+        if _is_prescription(herbs, order.end, passage):
             number += 1
             directions = _directions(order, passage, parse) if order.is_herb else {}
             for herb in herbs:
@@ -48,14 +48,15 @@ def _goes_on(gap: str) -> bool:
     return len(gap) < REACH and gap.count("\n") < 2 and bool(_BETWEEN_HERBS.fullmatch(gap))
 
 
-def _is_prescription(herbs: list[Mention], passage: Passage) -> bool:
+def _is_prescription(herbs: list[Mention], end: int, passage: Passage) -> bool:
     """Prose also names herbs side by side, and a changed prescription those that it drops."""
     if any("value" in herb.details for herb in herbs):
         return True
     before = passage.before(herbs[0].start, 4)
     if len(herbs) < 2 or _LEFT_OUT.search(before):
         return False
-    return len(herbs) > 2 or bool(_PRESCRIBED.search(before))
+    stands_alone = len(herbs) > 2 and not passage.text[end : end + 1].isalpha()
+    return stands_alone or bool(_PRESCRIBED.search(before))
 
 
 def _directions(last: Order, passage: Passage, parse: Callable[[str, bool], Usage]) -> Details:

@@ -11,7 +11,11 @@ from .words import Words
 _REACH = 60
 _SIDE = "(?:左右|[左右双两])侧?"
 _WITHIN = "[上中下前后内外]"
-_PART = rf"(?:{_WITHIN}{{1,2}}[叶段极壁端]|[部区叶壁腔头颈体尾底干]|[远近]端|[粘黏]膜下?|内膜|实质|粗隆间?|平台|残端|[内外旁周](?![痔伤翻膜]))"
+# What narrows a site within a name, as in 右肺上叶腺癌.
+_PART = (
+    rf"(?:{_WITHIN}{{1,2}}[叶段极壁端]|[部区叶段壁头颈体尾底干]|腔(?!隙)|[远近残]端|[粘黏]膜下?"
+    r"|内膜|实质|粗隆间?|平台|[内外旁周](?![痔伤翻膜]))"
+)
 _ONE_PLACE = re.compile(rf"(?:{_SIDE}|[的内部区上下旁])?")
 _SEVERAL_PLACES = re.compile(rf"(?:[部区])?{JOINER}(?:{_SIDE})?")
 _SIDE_BEFORE = re.compile(rf"{_SIDE}$")
@@ -23,10 +27,13 @@ _SENTENCE_END = re.compile(r"[。;\n!?]|[0-9][.、)](?![0-9]|$)(?<![0-9a-z.-]..)
 _MOVES_ON = re.compile("放射|诊断|就诊|入院|患者|病史|[行予查](?!走)|否认|余|全身|术")
 # A site after these is a landmark, or one that the finding spreads to.
 _PASSED_BY = re.compile("(?:距离?|侵及|侵犯|累及|[向至达])$")
-_POSITION = re.compile(".(?![出方围缘段])")
-_FOUND_ANYWHERE = ("淋巴结", "静脉", "动脉", "皮肤", "骨", "关节")
+_POSITION = re.compile("[上下后旁周](?![出方围缘段])")
+_CONCLUDES = re.compile("(?:考虑|倾向|支持|符合|不除外|不排除)[为是于]?[^,]{0,4}$")
+_CLAUSE_MARK = re.compile(r"[^\u3400-\u9fff]|[无伴及有感现](?=..)")
+_TOUCHES = re.compile("(?:[无有的内]|可?见|未见|多发|明显|轻度|散在)*")
+_SKIN = ("皮肤", "皮下")
+_WHOLE_BODY = ("全身", "周身", "浑身")
 _NEAR_GAP = 16
-_LONGEST_JOINER = 5
 
 _Bounds = tuple[int, int]
 
@@ -53,6 +60,7 @@ class SiteReader:
             re.compile(words.pattern(name)) for name in ("local", "general", "examined")
         )
         self._placeless = words.lists["placeless_labels"]
+        self._tissues = words.lists["tissues"]
         self._name = lru_cache(REMEMBERED)(self._read_name)
 
     def _read_name(self, name: str) -> _Name:
@@ -64,65 +72,97 @@ class SiteReader:
 
     def read(self, passage: Passage) -> None:
         text = passage.text
-        # The bounds of the site that was named last.
+        # The bounds of the site that was named last, and whether that was in a finding's name.
         start = end = -_REACH
+        is_borrowed = False
         for mention in passage.mentions:
             role = mention.role
             if role is Role.SITE:
-                is_near = mention.start - end < _LONGEST_JOINER and mention.end - start < _REACH
-                if not (is_near and _joins(text[end : mention.start])):
-                    start = mention.start
-                end = mention.end
+                gap = text[end : mention.start] if mention.start - end < _NEAR_GAP else "。"
+                if is_borrowed or mention.end - start > _REACH:
+                    start, end, is_borrowed = mention.start, mention.end, False
+                elif _joins(gap):
+                    end = mention.end
+                elif not (text[mention.start : mention.end] in self._tissues and _holds(gap)):
+                    start, end = mention.start, mention.end
             elif role in FINDINGS and mention.label not in self._placeless:
                 name = self._name(text[mention.start : mention.end])
                 is_near = 0 <= mention.start - end < _REACH
-                if site := _site_of(mention, name, (start, end) if is_near else None, passage):
-                    first, past = _widened(site, mention, text)
-                    mention.details["site"] = passage.written[first:past]
-                    side = side_of(text[first:past]) or name.side
+                if name.site:
+                    site = mention.start + name.site[0], mention.start + name.site[1]
+                    if is_near and not is_borrowed:
+                        site = self._wider(mention, name, site, (start, end), text)
+                    if site[0] != start:
+                        start, end, is_borrowed = *site, True
+                elif name.is_local and (located := _site_after(mention, passage)):
+                    site = located
+                elif is_near and _is_at(mention, name, (start, end), is_borrowed, text):
+                    site = start, end
+                elif name.is_local and (unmarked := self._unmarked_site(mention, text)):
+                    site = unmarked
                 else:
-                    side = name.side or side_of(
-                        text[_with_side(mention.start, text) : mention.start]
-                    )
-                if side:
+                    _without_site(mention, name, text)
+                    continue
+                first, past = _widened(site, mention, passage)
+                mention.details["site"] = passage.written[first:past]
+                if side := side_of(text[first:past]) or name.side:
                     mention.details["side"] = side
-                if name.site and site and site[0] != start:
-                    end = -_REACH
 
+    def _unmarked_site(self, finding: Mention, text: str) -> _Bounds | None:
+        """A site right before it that is no mention, as in 神经见癌侵犯."""
+        first = max(finding.start - _NEAR_GAP, 0)
+        words = _CLAUSE_MARK.split(text[first : finding.start])[-1]
+        site, start = self._name(words).site, finding.start - len(words)
+        if site and _TOUCHES.fullmatch(words, site[1]):
+            return start + site[0], start + site[1]
+        return None
 
-def _site_of(
-    finding: Mention, name: _Name, earlier: _Bounds | None, passage: Passage
-) -> _Bounds | None:
-    """The site in its name, or after it, or the `earlier` one."""
-    text = passage.text
-    inner = name.site and (finding.start + name.site[0], finding.start + name.site[1])
-    if name.is_local and not inner and (located := _site_after(finding, passage)):
-        return located
-    if not earlier:
-        return inner
-    gap = text[earlier[1] : finding.start]
-    if inner:
-        # 右肺[肺不张] repeats its site, and 纵隔见[肿大淋巴结] names only a part of it.
-        part = text[slice(*inner)]
-        is_narrowed = part in text[slice(*earlier)] or part in _FOUND_ANYWHERE
-        if is_narrowed and finding.role is not Role.SYMPTOM and _reaches(gap, False):
+    def _wider(
+        self, finding: Mention, name: _Name, inner: _Bounds, earlier: _Bounds, text: str
+    ) -> _Bounds:
+        """The site in a finding's name, unless the `earlier` one says more."""
+        gap, part = text[earlier[1] : finding.start], text[slice(*inner)]
+        # 右肺见[肺不张] repeats its site, and 纵隔见[肿大淋巴结] names only a part of it.
+        is_within = part in text[slice(*earlier)] or part in self._tissues
+        if is_within and finding.role is not Role.SYMPTOM and _holds(gap):
             return earlier
         if gap or name.side:
             return inner
         is_one_name = inner[0] == finding.start and finding.role is not Role.SYMPTOM
         return (earlier[0], inner[1]) if is_one_name else earlier
-    is_reported = finding.role is Role.FINDING
-    if not (name.is_local or is_reported or not gap):
-        return None
-    if gap and _PASSED_BY.search(text, max(earlier[0] - 4, 0), earlier[0]):
-        return None
-    return earlier if _reaches(gap, is_reported or name.is_examined) else None
 
 
-def _widened(site: _Bounds, finding: Mention, text: str) -> _Bounds:
+def _is_at(finding: Mention, name: _Name, site: _Bounds, is_borrowed: bool, text: str) -> bool:
+    """Whether a finding with no site in its name is at an earlier one."""
+    gap, is_reported = text[site[1] : finding.start], finding.role is Role.FINDING
+    if not gap:
+        return True
+    if not (name.is_local or is_reported) or _PASSED_BY.search(text, max(site[0] - 4, 0), site[0]):
+        return False
+    if finding.role is Role.SYMPTOM and is_borrowed:
+        # The 头 of 头痛、乏力 is not the second complaint's, but 腹痛伴压痛 has one site.
+        return (name.is_examined or text[slice(*site)] in _SKIN) and _holds(gap)
+    is_concluded = finding.role is Role.DIAGNOSIS and (
+        text.startswith("?", finding.end) or _CONCLUDES.search(gap)
+    )
+    if is_borrowed and not (is_reported or is_concluded):
+        return False
+    return _holds(gap, bool(is_reported or is_concluded or name.is_examined))
+
+
+def _without_site(finding: Mention, name: _Name, text: str) -> None:
+    """右侧偏瘫 has a side, and 全身乏力 a site that is never a mention."""
+    start = _with_side(finding.start, text)
+    if side := name.side or (start < finding.start and side_of(text[start : finding.start])):
+        finding.details["side"] = side
+    elif text.endswith(_WHOLE_BODY, 0, start):
+        finding.details["site"] = text[start - 2 : start]
+
+
+def _widened(site: _Bounds, finding: Mention, passage: Passage) -> _Bounds:
     """With the 左侧 before it, and the 下 of 剑突下."""
-    start, end = site
-    if end < finding.start and text[end] in "上下后旁周" and _POSITION.match(text, end):
+    text, (start, end) = passage.text, site
+    if end < finding.start and _POSITION.match(text, end) and not passage.is_in_mention(end):
         end += 1
     return _with_side(start, text), end
 
@@ -149,7 +189,7 @@ def _joins(gap: str) -> bool:
 
 
 @lru_cache(REMEMBERED)
-def _reaches(gap: str, crosses_commas: bool) -> bool:
+def _holds(gap: str, crosses_commas: bool = False) -> bool:
     """Whether a site holds for the finding that follows it after these words."""
     if _SENTENCE_END.search(gap) or _MOVES_ON.search(gap):
         return False

@@ -11,9 +11,11 @@ from .words import Words
 _MILLIMETRES = {"mm": 1, "毫米": 1, "㎜": 1, "cm": 10, "厘米": 10, "公分": 10, "㎝": 10}
 _UNIT = f"(?:{'|'.join(_MILLIMETRES)})"
 _NUMBER = f"(?:{ARABIC}|{CHINESE})"
+_BY = rf"(?:[×x*✕╳]{{1,4}}|{RANGE_MARK}|乘)"
 _HAS_UNIT = re.compile(rf"{_UNIT}(?!ol|hg|h2o|/[sh]|[²³]|[23](?![0-9.cm]))")
 _SIZE = re.compile(
-    rf"(?<![0-9.]){_NUMBER}(?:(?: ?{_UNIT})? ?(?:[×x*✕╳]{{1,4}}|{RANGE_MARK}|乘) ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}} ?{_HAS_UNIT.pattern}"
+    rf"(?<![0-9.]){_NUMBER}(?:(?: ?{_UNIT})? ?{_BY} ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}}"
+    rf" ?{_HAS_UNIT.pattern}"
 )
 _DIMENSION = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
 # A distance, a depth or a margin is not the finding's size.
@@ -21,7 +23,8 @@ _OTHER_LENGTH = re.compile(
     r"(?:距|离|深|切缘|肋下|剑突下|脐[上下]|旁开|短径|蒂|内径|线[内外]|增[大长]了?|缩小了?|原|前片)[^,;。(]{0,9}$"
 )
 _SAYS_SIZE = re.compile(
-    r"(?:大小|[直长]径|最大径|范围|[最较]大[者的]?|大者|[长厚]度?|面积|体积|截面|[,(:])[约为达在:]*[<>≤≥ ]?$"
+    r"(?:大小|[直长]径|最大径|范围|[最较]大[者的]?|大者|[长厚]度?|面积|体积|截面|[,(:])"
+    r"[约为达在:]*[<>≤≥ ]?$"
 )
 _BEFORE_ITS_FINDING = re.compile(r"(?:大小|左右)?的?[^,;。、()\n处见及]{0,8}")
 _ENDS_REACH = re.compile(r"[。;\n]|另")

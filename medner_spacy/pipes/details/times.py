@@ -28,7 +28,8 @@ _TIME = re.compile(
 )
 # Every time has one of these, at most 8 characters from its start.
 _SIGN = re.compile(
-    r"[年月前今昨12](?:(?<=[年月今昨])|(?<=1)9[0-9]{2}|(?<=2)0[0-9]{2}|(?<=[年月周天日期时余多半+之以院 ]前)|(?<=前)[天日])"
+    r"[年月前今昨12](?:(?<=[年月今昨])|(?<=1)9[0-9]{2}|(?<=2)0[0-9]{2}"
+    r"|(?<=[年月周天日期时余多半+之以院 ]前)|(?<=前)[天日])"
 )
 _SPAN_PARTS = re.compile(rf"({NUMBER})个?(半)?多? ?([年月周天日]|星期)(半)?[余多+]?")
 _WRITTEN = re.compile(

@@ -17,11 +17,13 @@ _FREQUENCY = rf"""
       | (?:每隔?(?P<periods>{_COUNT})?个?|[一1])?(?P<period>{_PERIOD})(?<![hdw])
         (?:分|服用?|口服|用)?\ ?(?P<times>{_COUNT})(?P<vague>{RANGE_MARK}{_COUNT})?\ ?(?:次|服)
       | 每(?P<hours>{_COUNT})个?小时
-      | (?P<per_times>{_COUNT})(?P<per_vague>{RANGE_MARK}{_COUNT})?\ ?次?\ ?[/每]\ ?(?P<per_periods>{_COUNT})?(?P<per>{_PERIOD})
+      | (?P<per_times>{_COUNT})(?P<per_vague>{RANGE_MARK}{_COUNT})?\ ?次?\ ?
+        [/每·]\ ?(?P<per_periods>{_COUNT})?(?P<per>{_PERIOD})(?:(?<=·d)-1)?
       | 分温?(?P<parts>{_COUNT})(?:次|(?=服)) )"""
 # A course's days and packets, a strength, and the number of packets sold.
 _PASSED_OVER = rf"""
-    (?: d[0-9l]{{1,2}}(?:[-~,、]d?[0-9]{{1,2}}(?![0-9.]|\ ?m?g))* | 第{_COUNT}(?:{RANGE_MARK}{_COUNT})?[天日]
+    (?: d[0-9l]{{1,2}}(?:[-~,、]d?[0-9]{{1,2}}(?![0-9.]|\ ?m?g))*
+      | 第{_COUNT}(?:{RANGE_MARK}{_COUNT})?[天日]
       | (?:[每一1]?[日天]|共|连服|[×x*])?\ ?{_COUNT}\ ?[剂付帖副](?:/[日天d])?
       | (?:共|连[用服]|[×x*])\ ?{_COUNT}\ ?(?:[天日周d盒]|次) | [0-9.]{{1,5}}% )"""
 # How many of the smaller unit make the larger. Other pairs depend on the period.
@@ -37,6 +39,8 @@ _AFTER_BARE = re.compile(
     r"$|[\s,;。、()+|│”\"]|\.(?![0-9])|[日每][一二两三1-4日天]|d[0-9]|[bqt]i?d|iv|po|静|口服"
 )
 _LATIN_AFTER_UNIT = r"(?![a-z])|(?=d[0-9l]|i[vmh]|po|[bqt]id|q[dnow0-9]|civ|vd|sc|st|x\ ?[0-9])"
+# As in 10分钟, 3个月 and 15 分2次服.
+_NO_UNIT_AFTER_ALL = rf"[钟月疗]|(?<=分)(?:{_COUNT}次|早)"
 DOSE_FIELDS = ("value", "value_to", "unit")
 SCHEDULE_FIELDS = ("per_day", "route")
 # How far after a medicine's name its words may run.
@@ -71,28 +75,32 @@ def fill(details: Details, source: Details, names: tuple[str, ...]) -> None:
 class UsageParser:
     def __init__(self, words: Words) -> None:
         self._words, self.units = words, Units(words.dose_units, words.divisors)
-        unit = rf"(?!/){self.units.pattern}(?:{_LATIN_AFTER_UNIT})(?!钟|[月疗]|(?<=分)(?:{_COUNT}次|早))"
+        unit = rf"(?!/){self.units.pattern}(?:{_LATIN_AFTER_UNIT})(?!{_NO_UNIT_AFTER_ALL})"
         amount = rf"(?:[1-3]/[2-48](?![0-9])|{NUMBER})"
         route, frequency = any_of(words.routes), any_of(words.frequencies)
         self._piece = re.compile(
             rf"""
             [\ \t,:|│"“”]*+
             (?: (?P<strength>(?:规格:?)?{ARABIC}\ ?{unit}
-                  (?:\ ?[×x*]\ ?[0-9]+\ ?[片粒支袋丸s](?:/[盒瓶])?|/[片粒支袋丸瓶]|:{ARABIC}{unit}) | 规格:?{ARABIC}{unit})
+                  (?: \ ?[×x*]\ ?[0-9]+\ ?[片粒支袋丸s](?:/[盒瓶])?
+                    | /[片粒支袋丸瓶] | :{ARABIC}{unit} )
+                  | 规格:?{ARABIC}{unit})
               | (?P<frequency>{_FREQUENCY})
               | (?P<passed>{_PASSED_OVER})
               | (?P<dose>
                   (?P<lead>各|每次|[一1]次|[每一]?[日天])?(?(lead)(?P<taken>{route})?)[\ 用约:]?
                   (?: (?P<half_unit>[钱两分])半(?![夏枝边])
-                    | (?P<amount>{amount})(?:(?:{unit})?\ ?{RANGE_MARK}\ ?(?P<to>{ARABIC}|{CHINESE}))?
-                      (?: \ ?(?P<unit>{unit})
+                    | (?P<amount>{amount})
+                      (?:(?:{unit})?\ ?{RANGE_MARK}\ ?(?P<to>{ARABIC}|{CHINESE}))?
+                      (?: \ ?(?P<unit>{unit})(?!/(?![次晚q]|[bt]id))
                           (?: (?P<half>半)(?![夏枝边小])
                             | (?<={_OLD_UNIT})(?P<lesser>{CHINESE})(?P<lesser_unit>{_OLD_UNIT}) )?
                           (?P<per_time>/次)?
                         | (?<=[0-9]) ) ) )
               | (?P<named>{frequency})(?:{_LATIN_AFTER_UNIT}|(?<![a-z]))
               | (?P<route>iv\ (?:gtt|drip)|{route})(?:{_LATIN_AFTER_UNIT}|(?<![a-z]))
-              | (?P<filler>{words.pattern("usage_fillers")}|[)\]]|\n\ *(?=用法|sig)|[(\[](?={NUMBER}(?:{unit})|各|每|{route}|{frequency}))
+              | (?P<filler>{words.pattern("usage_fillers")} | [)\]] | \n\ *(?=用法|sig)
+                  | [(\[](?={NUMBER}(?:{unit})|各|每|{route}|{frequency}))
               | (?P<aside>[(\[][^()\[\]\n]{{1,24}}[)\]])
             )""",
             re.VERBOSE,

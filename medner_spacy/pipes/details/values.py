@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ...text.folding import fold
-from ...text.numerals import ARABIC, CHINESE, NUMBER, RANGE_MARK, number_of
+from ...text.numerals import ARABIC, CHINESE, NUMBER, RANGE_MARK, digits_of, number_of
 from ...text.patterns import any_of
 from ...text.units import Units
 from .mentions import Details
@@ -22,7 +22,11 @@ _LIMITS = rf"""
 _BARE_END = re.compile(
     r"$|[\s,;。、)\]|│↑↓!?\"”]|\.(?![0-9])|\((?![-+])|左右|之间|以[上下]|多(?![年月天次])|[了啊呢吧]|[偏升增降][高低]|正常"
 )
-_NOT_A_RESULT = re.compile(r" ?(?:[天日周月年岁次例号项]|小时|个?[月多]|分钟|[-./:][0-9])")
+_NOT_A_RESULT = re.compile(r" ?(?:[天日周月年岁次例号项]|小时|个[月多]|分钟|[-./:][0-9])")
+# As in 正常值, 高达 and 低密度.
+_NO_FLAG_AFTER_ALL = r"[值于压达至到的者热密回度]|范围|参考|[上下]限|[0-9.]+\ ?[a-z%]"
+_FLAG_AFTER_COMMA = r",(?=(?:明显|略|稍)?(?:[偏升增降][高低]|正常)(?:[,。;)]|$))"
+_STAINING = "(?:局灶|部分|少量|灶性?|弥漫|散在|个别)?[弱强]?"
 _RATES = re.compile("^(?:p|r|hr|rr)$|[心脉]率|脉搏|呼吸|心跳|胎心")
 _BODY_HEAT = (30, 45)
 _LEAST_MMHG = 40
@@ -42,13 +46,16 @@ class ValueParser:
     def __init__(self, words: Words) -> None:
         self._words, self._units = words, Units(words.units, words.divisors)
         unit, lead = self._units.pattern, words.pattern("result_leads")
-        flag = rf"{any_of(words.flags)}(?![值于压达至到的者热密回度]|范围|参考|[上下]限|[0-9.]+\ ?[a-z%])"
+        flag = rf"{any_of(words.flags)}(?!{_NO_FLAG_AFTER_ALL})"
         self._panel = re.compile(words.pattern("panels") + "$")
         self._pressure = re.compile(words.pattern("pressures") + "$")
         # The ) closes the brackets around an abbreviation, and the ( opens those around one.
         self._opening = re.compile(
             rf"""
-            \)?+ (?:\ ?[(\[] (?: (?P<unit>{unit}) | (?![0-9<>+-]|.{{0,3}}[阴阳]性|{flag})[^()\n]{{1,20}} ) [)\]])?+
+            \)?+
+            (?: \ ?[(\[]
+                (?: (?P<unit>{unit}) | (?![0-9<>+约-]|.{{0,3}}[阴阳]性|{flag})[^()\n]{{1,20}} )
+                [)\]] )?+
             (?: {_GAP}++ | [:=] | (?!{flag}(?![至到])){lead} | ,(?=最[高低]|波动|结果|\ ?:)
               | [由从]{ARABIC}{unit}?(?=.?[升降]) )*+
             """,
@@ -56,8 +63,9 @@ class ValueParser:
         )
         self._verdict = re.compile(
             rf"""
-            [(\[]\ ?(?P<enclosed>(?:局灶|部分|少量|灶性?|弥漫|散在|个别)?[弱强]?{_SIGNS}(?:{RANGE_MARK}{_SIGNS})?)\ ?[),\]]
-            | [(\[]?(?P<bare> {words.pattern("verdicts")} | 1\ ?:\ ?[0-9]{{1,5}}(?![0-9:.]) | {_GRADE}
+            [(\[]\ ?(?P<enclosed>{_STAINING}{_SIGNS}(?:{RANGE_MARK}{_SIGNS})?)\ ?[),\]]
+            | [(\[]?(?P<bare> {words.pattern("verdicts")} | {_GRADE}
+              | 1\ ?:\ ?[0-9]{{1,5}}(?![0-9:.])
               | {_SIGNS}(?:~{_SIGNS})?(?=$|[\s,;。、)|│↑]|\.(?![0-9]))(?!\ [0-9]) )
             """,
             re.VERBOSE,
@@ -66,19 +74,28 @@ class ValueParser:
             rf"""
             (?P<bracket>\([+约]*)?
             (?P<result>
-              (?:(?P<less>{_BELOW})|(?P<more>{_ABOVE}))?\ ?(?P<sign>[-−+])?(?P<first>{ARABIC}|{CHINESE})
-              (?: (?:度|℃)(?P<tenths>[1-9一二三四五六七八九半])(?![0-9.、)十天次日]|小时|个)
+              (?:(?P<less>{_BELOW})|(?P<more>{_ABOVE}))?\ ?
+              (?P<sign>[-−+])?(?P<first>{ARABIC}|{CHINESE})
+              (?: 米(?P<centimetres>[一二三四五六七八九0-9]{{1,2}})
+                | (?:度|℃)(?P<tenths>[1-9一二三四五六七八九半])(?![0-9.、)十天次日]|小时|个)
                 | e(?P<exponent>[-+]?[0-9]{{1,2}})(?![0-9])
-                | (?:{RANGE_MARK}(?P<first_to>{ARABIC}))?\ ?/\ ?(?P<second>{NUMBER})(?P<second_to>{RANGE_MARK}{ARABIC})?
+                | (?:{RANGE_MARK}(?P<first_to>{ARABIC}))?\ ?/\ ?
+                  (?P<second>{NUMBER})(?P<second_to>{RANGE_MARK}{ARABIC})?
                 | (?:{unit})??\ ?{RANGE_MARK}\ ?(?P<to>{ARABIC}|{CHINESE}) )?
             )
             (?P<arrow>{_GAP}*+[↑↓]+)?
-            (?:多?{_GAP}*+\(?(?P<unit>{unit}|[a-zμ]{{1,6}}/[a-z]{{1,4}}|(?<=[0-9])c)(?![a-z](?![a-z]*[: ]?[0-9])|/[a-z])(?:(?<!\(.)\)(?=\ ))?)?
+            (?: 多?{_GAP}*+\(?(?P<unit>{unit}|[a-zμ]{{1,6}}/[a-z]{{1,4}}|(?<=[0-9])c)
+                (?![a-z](?![a-z]*[: ]?[0-9])|/[a-z]) )?
             """,
             re.VERBOSE,
         )
         self._flag = re.compile(
-            rf"(?:{_GAP}|[(\[)]|,(?=(?:明显|略|稍)?(?:[偏升增降][高低]|正常)[,。;)])|明显|略|稍)*+(?:(?P<word>{flag})|(?<=[ \t(|])(?P<letter>[hl]))(?=$|[\s,;。、.)\]|│(]|(?<=[↑↓]))"
+            rf"""
+            (?:{_GAP}|[(\[)]|{_FLAG_AFTER_COMMA}|明显|略|稍)*+
+            (?: (?P<word>{flag}) | (?<=[ \t(|])(?P<letter>[hl]) )
+            (?=$|[\s,;。、.)\]|│(]|(?<=[↑↓]))
+            """,
+            re.VERBOSE,
         )
         self._flag_alone = re.compile(rf"\(?({flag})(?![a-z血蛋脂分])")
         self._reference = re.compile(
@@ -114,7 +131,8 @@ class ValueParser:
         if flag := self._flag_alone.match(text, start):
             # 血糖偏高，最高20mmol/L
             rest = written[flag.end() :]
-            more = self.parse(rest, measure) if rest.startswith((",最", "，最", "(", "（")) else {}
+            goes_on = text.startswith((",最", "("), flag.end()) or flag[1][0] in "↑↓"
+            more = self.parse(rest, measure) if goes_on else {}
             return more | {"flag": self._words.flags[flag[1]]}
         return {}
 
@@ -124,6 +142,7 @@ class ValueParser:
         details = _values(number, measure)
         if details is None:
             return {}
+        stated_unit = "m" if number["centimetres"] else stated_unit
         unit = self._unit(number["unit"] or stated_unit, details.get("value", 0), measure)
         if not _is_result(number, unit, measure):
             return {}
@@ -190,6 +209,8 @@ def _values(number: re.Match[str], measure: Measure) -> Details | None:
         value = -value
     if tenths := number["tenths"]:
         value += 0.5 if tenths == "半" else (number_of(tenths) or 0) / 10
+    elif number["centimetres"]:
+        value += float(f"0.{digits_of(number['centimetres'])}")
     elif number["exponent"]:
         value = float(f"{value:f}e{number['exponent']}")
     elif number["second"] and (
@@ -200,7 +221,7 @@ def _values(number: re.Match[str], measure: Measure) -> Details | None:
         value_to = number_of(number["second"] or number["to"])
         is_backwards = number["to"] and value_to is not None and value_to < value
         return None if value_to is None or is_backwards else {"value": value, "value_to": value_to}
-    return {"value": value}
+    return {"value": round(value, 12) if tenths or number["centimetres"] else value}
 
 
 def _is_result(number: re.Match[str], unit: str | None, measure: Measure) -> bool:
@@ -221,4 +242,5 @@ def _is_result(number: re.Match[str], unit: str | None, measure: Measure) -> boo
         return False
     is_numbering = first == "1" and text[end : end + 1] in (".", "、", ")")
     is_date = re.match(r"(?:19|20)[0-9]{2}[-/.][0-9]{1,2}$|[0-9]{8}", number["result"])
-    return not (is_numbering or is_date or (not first.isascii() and len(first) < 2))
+    is_a_word = not first.isascii() and len(number["result"]) < 2
+    return not (is_numbering or is_date or is_a_word)

@@ -32,6 +32,7 @@ ListName = Literal[
     "local",
     "general",
     "examined",
+    "tissues",
     "sized",
 ]
 MAX_WORD_LENGTH = 50
