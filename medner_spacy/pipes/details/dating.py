@@ -17,14 +17,16 @@ _OF_THE_FORM = re.compile(
 )
 _SERIES = re.compile(r" ?(?:[-~—至到、,及和]|--) ?")
 _TRAILING = re.compile(r"(?:检查)? ?(?:\([^()]{0,8}|(?:时间|日期)?[:于为]?)")
-_ENDS_CLAUSE = re.compile(r"[,。;\n]|$")
+_ENDS_CLAUSE = re.compile(r"[,。;\n]|\.(?![0-9])|$")
 _MOVES_ON = re.compile(
     r"[此随之其尔术天日周月年疗药]后|(?:^|,) ?(?:后|[现今近](?!端))|目前|现在|至今"
     r"|既往|平素|曾|期间|[次翌]日|末次|出院|再次|建议|拟|计划"
     r"|[0-9][-./][0-9]{1,2}日?(?:[行于予]|复查)"
 )
 # In a later clause, another act may have been on another day.
-_ANOTHER_ACT = re.compile("[行予服查至遂]|就诊|入院|收入|来我|治疗|门诊|为求|患者|术前|使用|应用")
+_ANOTHER_ACT = re.compile(
+    "(?<!进)行|[予服查至遂]|就诊|入院|收入|来我|治疗|门诊|为求|患者|术前|使用|应用"
+)
 _REACH = 300
 
 
@@ -53,18 +55,28 @@ def _is_a_result(time: Time, passage: Passage) -> bool:
     return previous is not None and previous.details.get("result") == result
 
 
+def _trailed(time: Time, passage: Passage) -> Mention | None:
+    """The mention that a time stands after, as in CT(2021-03-05) and 末次化疗2014-2-13."""
+    text, index = passage.text, passage.index_from(time.start)
+    previous = passage.mentions[index - 1] if index else None
+    if not previous or previous.role not in _DATED:
+        return None
+    if not (gap := _TRAILING.fullmatch(text, previous.end, time.start)):
+        return None
+    is_reported = previous.role is Role.TEST and text.startswith(("示", "提示", ":"), time.end)
+    is_diagnosed = "于" in gap[0] and text.startswith(("确诊", "发现", "发病"), time.end)
+    is_closed = "(" in gap[0] or _ENDS_CLAUSE.match(text, time.end)
+    return previous if is_reported or is_diagnosed or is_closed else None
+
+
 def _spoken_of(time: Time, limit: int, passage: Passage) -> list[Mention]:
     text, index = passage.text, passage.index_from(time.start)
     dated: list[Mention] = []
-    previous = passage.mentions[index - 1] if index else None
-    if previous and previous.role in _DATED and _TRAILING.fullmatch(text, previous.end, time.start):
-        # 胸部CT(2021-03-05)示结节 dates the test and its findings, 末次化疗2014-2-13 only itself.
-        is_bracketed = "(" in text[previous.end : time.start]
-        is_closed = _ENDS_CLAUSE.match(text, time.end)
-        if is_bracketed or is_closed or (previous.role is Role.TEST and text[time.end] in "示:提"):
-            dated.append(previous)
-            if previous.role is not Role.TEST:
-                return dated
+    if trailed := _trailed(time, passage):
+        dated.append(trailed)
+        # Only a test passes its date on, to what it has shown.
+        if trailed.role is not Role.TEST:
+            return dated
     limit = min(limit, passage.sentence_end(time.end - 1), time.end + _REACH)
     position, is_later_clause = time.end, False
     for mention in passage.mentions[index : passage.index_from(limit)]:

@@ -85,7 +85,8 @@ def _listed_before(duration: re.Match[str], passage: Passage) -> list[Mention]:
         start = mention.start
     if within_clause and not _OPENS_COMPLAINT.search(text, max(start - 10, 0), start):
         del listed[within_clause:]
-    if _DENIED.search(passage.before(listed[-1].start, 5)):
+    before = passage.before(listed[-1].start, 5)
+    if _DENIED.search(before) or before.endswith("每次"):
         return []
     return [mention for mention in listed if mention.role is not Role.SITE]
 

@@ -112,7 +112,7 @@ class MedicineReader:
             each_marks = None
             if not theirs or "route" in mine or "per_day" in mine:
                 continue
-            if not mine and gap.strip() in ("(", "["):
+            if not mine and gap.strip() in ("(", "[") and order.is_herb == later.is_herb:
                 # A generic name with its brand in brackets.
                 mine.update(theirs)
             elif "route" in theirs or "per_day" in theirs:

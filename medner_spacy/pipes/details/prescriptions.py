@@ -8,11 +8,11 @@ from ...text.numerals import NUMBER
 from .mentions import REMEMBERED, Details, Mention, Passage
 from .usage import REACH, SCHEDULE_FIELDS, Order, Usage, fill
 
-_NAME = r"(?:(?![方诊剂服加去减])[\u3400-\u9fff]){1,5}"
+_NAME = r"(?:(?![方诊剂服加去减改])[\u3400-\u9fff]){1,5}"
 # Between two herbs there may be one that was not found.
 _BETWEEN_HERBS = re.compile(
     rf"""
-    (?: [\s,、;+.|│及和与] | \([^()]{{1,12}}\) | [0-9]{{1,2}}[.、)]
+    (?: [\s,、;+.|│及和与] | \([^()]{{1,12}}\) | \($ | [0-9]{{1,2}}[.、)]
       | (?:{_NAME})?各?\ ?(?:{NUMBER}[g克钱两分片枚]半?|[0-9]{{1,3}}) | (?<=、){_NAME}(?=、)
       | 各?等分 | 少许 | 适量 )*+""",
     re.VERBOSE,

@@ -13,7 +13,7 @@ _SIDE = "(?:左右|[左右双两])侧?"
 _WITHIN = "[上中下前后内外]"
 # What narrows a site within a name, as in 右肺上叶腺癌.
 _PART = (
-    rf"(?:{_WITHIN}{{1,2}}[叶段极壁端]|[部区叶段壁头颈体尾底干]|腔(?!隙)|[远近残]端|[粘黏]膜下?"
+    rf"(?:{_WITHIN}{{1,2}}[叶段极壁端]|[部区叶段壁头颈体尾底]|腔(?!隙)|[远近残]端|[粘黏]膜下?"
     r"|内膜|实质|粗隆间?|平台|[内外旁周](?![痔伤翻膜]))"
 )
 _ONE_PLACE = re.compile(rf"(?:{_SIDE}|[的内部区上下旁])?")
@@ -24,13 +24,15 @@ _LOCATED = re.compile(
 )
 _SENTENCE_END = re.compile(r"[。;\n!?]|[0-9][.、)](?![0-9]|$)(?<![0-9a-z.-]..)")
 # After these, a finding is no longer said to be at the site.
-_MOVES_ON = re.compile("放射|诊断|就诊|入院|患者|病史|[行予查](?!走)|否认|余|全身|术")
+_MOVES_ON = re.compile(
+    "放射(?![性痛])|诊断|就诊|入院|患者|病史|予|查(?!见)|(?<![进自走])行(?!走)|否认|余|全身|术"
+)
 # A site after these is a landmark, or one that the finding spreads to.
 _PASSED_BY = re.compile("(?:距离?|侵及|侵犯|累及|[向至达])$")
 _POSITION = re.compile("[上下后旁周](?![出方围缘段])")
 _CONCLUDES = re.compile("(?:考虑|倾向|支持|符合|不除外|不排除)[为是于]?[^,]{0,4}$")
 _CLAUSE_MARK = re.compile(r"[^\u3400-\u9fff]|[无伴及有感现](?=..)")
-_TOUCHES = re.compile("(?:[无有的内]|可?见|未见|多发|明显|轻度|散在)*")
+_TOUCHES = re.compile("(?:[无有的内]|可?见|未见|多发|明显|轻度|散在|..性)*")
 _SKIN = ("皮肤", "皮下")
 _WHOLE_BODY = ("全身", "周身", "浑身")
 _NEAR_GAP = 16
@@ -65,6 +67,9 @@ class SiteReader:
 
     def _read_name(self, name: str) -> _Name:
         site = next((m.span() for m in self._inner.finditer(name) if m["site"]), None)
+        if site and site[1] - site[0] > 2 and name[site[0]] == name[site[1] - 1]:
+            # The second 肾 of 肾盂肾炎 belongs to the disease.
+            site = site[0], site[1] - 1
         is_local = bool(self._local.search(name)) and not self._general.search(name)
         is_examined = bool(self._examined.search(name))
         side = side_of(name) if site or _SIDE_BEFORE.match(name[:2]) else None
@@ -83,7 +88,7 @@ class SiteReader:
                     start, end, is_borrowed = mention.start, mention.end, False
                 elif _joins(gap):
                     end = mention.end
-                elif not (text[mention.start : mention.end] in self._tissues and _holds(gap)):
+                elif not self._only_narrows(mention, gap, text):
                     start, end = mention.start, mention.end
             elif role in FINDINGS and mention.label not in self._placeless:
                 name = self._name(text[mention.start : mention.end])
@@ -96,10 +101,10 @@ class SiteReader:
                         start, end, is_borrowed = *site, True
                 elif name.is_local and (located := _site_after(mention, passage)):
                     site = located
+                elif name.is_local and (unmarked := self._unmarked_site(mention, end, text)):
+                    site = unmarked
                 elif is_near and _is_at(mention, name, (start, end), is_borrowed, text):
                     site = start, end
-                elif name.is_local and (unmarked := self._unmarked_site(mention, text)):
-                    site = unmarked
                 else:
                     _without_site(mention, name, text)
                     continue
@@ -108,9 +113,18 @@ class SiteReader:
                 if side := side_of(text[first:past]) or name.side:
                     mention.details["side"] = side
 
-    def _unmarked_site(self, finding: Mention, text: str) -> _Bounds | None:
-        """A site right before it that is no mention, as in 神经见癌侵犯."""
+    def _only_narrows(self, site: Mention, gap: str, text: str) -> bool:
+        """As 粘膜 does in 胃窦见粘膜隆起, and 麦氏点 in 右下腹压痛，以麦氏点为著."""
+        if gap.endswith(("以", "近")):
+            return _holds(gap, True)
+        is_listed = gap.endswith(("及", "、", "和"))
+        return text[site.start : site.end] in self._tissues and not is_listed and _holds(gap)
+
+    def _unmarked_site(self, finding: Mention, marked_end: int, text: str) -> _Bounds | None:
+        """A site right before it that is no mention, in a clause that has no other."""
         first = max(finding.start - _NEAR_GAP, 0)
+        if marked_end >= first and "," not in text[marked_end : finding.start]:
+            return None
         words = _CLAUSE_MARK.split(text[first : finding.start])[-1]
         site, start = self._name(words).site, finding.start - len(words)
         if site and _TOUCHES.fullmatch(words, site[1]):
@@ -128,7 +142,9 @@ class SiteReader:
             return earlier
         if gap or name.side:
             return inner
-        is_one_name = inner[0] == finding.start and finding.role is not Role.SYMPTOM
+        is_one_name = inner[0] == finding.start and (
+            finding.role is not Role.SYMPTOM or bool(_SIDE_BEFORE.fullmatch(text, *earlier))
+        )
         return (earlier[0], inner[1]) if is_one_name else earlier
 
 
@@ -137,16 +153,25 @@ def _is_at(finding: Mention, name: _Name, site: _Bounds, is_borrowed: bool, text
     gap, is_reported = text[site[1] : finding.start], finding.role is Role.FINDING
     if not gap:
         return True
-    if not (name.is_local or is_reported) or _PASSED_BY.search(text, max(site[0] - 4, 0), site[0]):
+    if gap.endswith("等") and not gap.endswith("不等"):
+        # 等不适 sums up a whole list.
+        return False
+    if not (name.is_local or is_reported):
+        return False
+    passed_by = _PASSED_BY.search(text, max(site[0] - 4, 0), site[0])
+    if passed_by and ("距" in passed_by[0] or not gap.startswith(("见", "可见"))):
         return False
     if finding.role is Role.SYMPTOM and is_borrowed:
         # The 头 of 头痛、乏力 is not the second complaint's, but 腹痛伴压痛 has one site.
-        return (name.is_examined or text[slice(*site)] in _SKIN) and _holds(gap)
+        return (name.is_examined or text[slice(*site)] in _SKIN) and _holds(gap, "呈" in gap)
     is_concluded = finding.role is Role.DIAGNOSIS and (
         text.startswith("?", finding.end) or _CONCLUDES.search(gap)
     )
     if is_borrowed and not (is_reported or is_concluded):
         return False
+    if text.startswith("?", finding.end):
+        # Within 脓肿？新生物？ the sentence goes on.
+        gap = gap.replace("?", ",")
     return _holds(gap, bool(is_reported or is_concluded or name.is_examined))
 
 

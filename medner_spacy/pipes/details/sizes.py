@@ -14,7 +14,7 @@ _NUMBER = f"(?:{ARABIC}|{CHINESE})"
 _BY = rf"(?:[×x*✕╳]{{1,4}}|{RANGE_MARK}|乘)"
 _HAS_UNIT = re.compile(rf"{_UNIT}(?!ol|hg|h2o|/[sh]|[²³]|[23](?![0-9.cm]))")
 _SIZE = re.compile(
-    rf"(?<![0-9.]){_NUMBER}(?:(?: ?{_UNIT})? ?{_BY} ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}}"
+    rf"(?<![0-9.×x*])(?!0[0-9]){_NUMBER}(?:(?: ?{_UNIT})? ?{_BY} ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}}"
     rf" ?{_HAS_UNIT.pattern}"
 )
 _DIMENSION = re.compile(rf"({_NUMBER}) ?({_UNIT})?")

@@ -20,11 +20,12 @@ _FREQUENCY = rf"""
       | (?P<per_times>{_COUNT})(?P<per_vague>{RANGE_MARK}{_COUNT})?\ ?次?\ ?
         [/每·]\ ?(?P<per_periods>{_COUNT})?(?P<per>{_PERIOD})(?:(?<=·d)-1)?
       | 分温?(?P<parts>{_COUNT})(?:次|(?=服)) )"""
-# A course's days and packets, a strength, and the number of packets sold.
+# A course's days and packets, the water that herbs are boiled in, and a strength.
 _PASSED_OVER = rf"""
     (?: d[0-9l]{{1,2}}(?:[-~,、]d?[0-9]{{1,2}}(?![0-9.]|\ ?m?g))*
       | 第{_COUNT}(?:{RANGE_MARK}{_COUNT})?[天日]
       | (?:[每一1]?[日天]|共|连服|[×x*])?\ ?{_COUNT}\ ?[剂付帖副](?:/[日天d])?
+      | (?:以?水|[煮煎]取?至?){NUMBER}(?:[升斗杯碗盏]|ml|毫升) | 去[滓渣]
       | (?:共|连[用服]|[×x*])\ ?{_COUNT}\ ?(?:[天日周d盒]|次) | [0-9.]{{1,5}}% )"""
 # How many of the smaller unit make the larger. Other pairs depend on the period.
 _SUBUNITS = {

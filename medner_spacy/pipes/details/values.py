@@ -24,7 +24,7 @@ _BARE_END = re.compile(
 )
 _NOT_A_RESULT = re.compile(r" ?(?:[天日周月年岁次例号项]|小时|个[月多]|分钟|[-./:][0-9])")
 # As in 正常值, 高达 and 低密度.
-_NO_FLAG_AFTER_ALL = r"[值于压达至到的者热密回度]|范围|参考|[上下]限|[0-9.]+\ ?[a-z%]"
+_NO_FLAG_AFTER_ALL = r"[值于压达至到的者热密回度风危]|范围|参考|[上下]限|[0-9.]+\ ?[a-z%]"
 _FLAG_AFTER_COMMA = r",(?=(?:明显|略|稍)?(?:[偏升增降][高低]|正常)(?:[,。;)]|$))"
 _STAINING = "(?:局灶|部分|少量|灶性?|弥漫|散在|个别)?[弱强]?"
 _RATES = re.compile("^(?:p|r|hr|rr)$|[心脉]率|脉搏|呼吸|心跳|胎心")
@@ -132,9 +132,15 @@ class ValueParser:
             # 血糖偏高，最高20mmol/L
             rest = written[flag.end() :]
             goes_on = text.startswith((",最", "("), flag.end()) or flag[1][0] in "↑↓"
-            more = self.parse(rest, measure) if goes_on else {}
+            more = self.parse(rest, measure) if goes_on else self._after_comma(rest, measure)
             return more | {"flag": self._words.flags[flag[1]]}
         return {}
+
+    def _after_comma(self, rest: str, measure: Measure) -> Details:
+        """As in 血压升高，190/120mmHg."""
+        is_number = rest.startswith((",", "，")) and rest[1:2].isdigit()
+        details = self.parse(rest[1:], measure) if is_number else {}
+        return details if "unit" in details else {}
 
     def _numeric(
         self, number: re.Match[str], written: str, stated_unit: str | None, measure: Measure
