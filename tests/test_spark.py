@@ -159,3 +159,14 @@ def test_the_manual(spark, model, tmp_path, capsys):
     shown = capsys.readouterr().out
     assert "SYM" in shown and "糖尿病" not in shown
     assert names["entities"].where("assertion = 'negated'").first().text == "糖尿病"
+
+
+def test_relative_dates_count_from_the_date_column(spark, tmp_path):
+    nlp = blank()
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "TEST", "pattern": "体温"}])
+    nlp.add_pipe("medner_details")
+    nlp.to_disk(tmp_path)
+    days = "VALUES (DATE '2024-03-01'), (NULL) AS days(day)"
+    notes = spark.sql(f"SELECT day, '昨日体温36.8℃' AS text FROM {days}")
+    rows = tag(notes, model=tmp_path, date_column="day").orderBy("record").collect()
+    assert [(row.value, row.date) for row in rows] == [(36.8, "2024-02-29"), (36.8, None)]

@@ -12,6 +12,10 @@ from tqdm import tqdm
 from ..io.notes import Notes
 from ..schema.findings import Findings, FindingSchema
 from ..schema.notes import COLUMN, WRITTEN_ON, Note
+from ..util.batching import batches_of
+
+# Tagging a few notes and then writing them is quicker than changing over at each.
+_BATCH_NOTES, _BATCH_TOKENS = 32, 2**14
 
 
 class Result(NamedTuple):
@@ -48,7 +52,7 @@ def tag_notes(
     total = notes.survey.texts
     # Docs come in bursts, so only the overall rate gives a steady estimate.
     with tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False) as progress:
-        for doc in nlp.pipe(docs()):
-            note = waiting.popleft()
-            yield Result(note, schema.columns(doc, note.text), doc)
-            progress.update()
+        for batch in batches_of(nlp.pipe(docs()), _BATCH_NOTES, _BATCH_TOKENS):
+            tagged = [(waiting.popleft(), doc) for doc in batch]
+            yield from [Result(note, schema.columns(doc, note.text), doc) for note, doc in tagged]
+            progress.update(len(batch))

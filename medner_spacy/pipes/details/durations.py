@@ -95,7 +95,8 @@ def _listed_after(duration: re.Match[str], passage: Passage) -> list[Mention]:
     """As in 近3天咳嗽、咳痰, 3年来胸闷 and 10年高血压病史."""
     text, lead = passage.text, _LEADS_IN.match(passage.text, duration.end())
     assert lead is not None
-    listed, end, index = [], duration.end(), passage.index_from(duration.end())
+    listed: list[Mention] = []
+    end, index = duration.end(), passage.index_from(duration.end())
     for mention in passage.mentions[index : index + _LONGEST_LIST]:
         gap = _LINKED if listed else _LEADS_IN
         if mention.role not in (*_LASTING, Role.SITE) or not gap.fullmatch(

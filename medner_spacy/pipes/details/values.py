@@ -190,9 +190,9 @@ class ValueParser:
             unit = self._units.standard(reference["unit"])
             if details.setdefault("unit", unit) != unit:
                 return {}
-        low = number_of(reference["low"] or reference["above"] or "-inf")
-        high = number_of(reference["high"] or reference["below"] or "inf")
-        if low is None or high is None or low > high:
+        low = float((reference["low"] or reference["above"] or "-inf").replace(",", ""))
+        high = float((reference["high"] or reference["below"] or "inf").replace(",", ""))
+        if low > high:
             return {}
         least = min(0, details["value"]) if number["less"] else details["value"]
         most = float("inf") if number["more"] else details.get("value_to", details["value"])

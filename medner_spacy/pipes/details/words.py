@@ -59,10 +59,10 @@ class WordsFile(BaseModel):
     lists: dict[ListName, _Words] = {}
 
 
-def parse_words(text: str, name: str) -> WordsFile:
+def parse_words(source: str, name: str) -> WordsFile:
     """`name` is for errors."""
     try:
-        return WordsFile.model_validate(tomllib.loads(text))
+        return WordsFile.model_validate(tomllib.loads(source))
     except tomllib.TOMLDecodeError as error:
         raise MednerError(f"{name}: not valid TOML: {error}.") from None
     except ValidationError as error:
