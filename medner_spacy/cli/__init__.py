@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ..util.errors import MednerError
-from . import coding, corpus, evaluation, models, serving, tagging, training
+from . import analysis, coding, corpus, evaluation, models, serving, tagging, training
 
 app = typer.Typer(
     help="Chinese medical entity recognition for spaCy.",
@@ -19,7 +19,7 @@ app = typer.Typer(
     # Rich tracebacks can print local variables, and those hold patient text.
     pretty_exceptions_enable=False,
 )
-for group in (tagging, coding, serving, corpus, training, evaluation, models):
+for group in (tagging, analysis, coding, serving, corpus, training, evaluation, models):
     app.add_typer(group.app)
 
 
