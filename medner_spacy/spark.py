@@ -1,6 +1,7 @@
-"""Tagging a Spark DataFrame, with the rows and columns of `medner tag`."""
+"""Spark DataFrames with the rows and columns of `medner tag` and `medner table`."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
@@ -10,6 +11,8 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from . import READY_MODEL
+from .analysis.patients.on_spark import spark_table
+from .analysis.patients.table import Request
 from .io.headings import listed, matching, unique
 from .io.notes import note_text
 from .io.tables import Bad
@@ -68,6 +71,35 @@ def tag(
     # As bytes, because Spark's strings need not be valid UTF-8.
     rows = udf(numbered[aliases.pop(text)].cast("binary"), days.cast("string"))
     return numbered.select(RECORD, *aliases, sql.inline_outer(rows)).toDF(*header)
+
+
+def table(
+    findings: "DataFrame",
+    by: str | Sequence[str],
+    columns: str | Sequence[str] = (),
+    *,
+    value: str = "first",
+    date_column: str | None = None,
+) -> "DataFrame":
+    """A row for each id in `by`, from the result of `tag`. docs/patients.md describes it.
+
+    It reads the findings once to choose the columns and their units, so cache them first.
+    """
+    request = Request.of(by, columns, value, date_column)
+    return spark_table(findings, request, warnings.warn, trace=False)
+
+
+def trace(
+    findings: "DataFrame",
+    by: str | Sequence[str],
+    columns: str | Sequence[str] = (),
+    *,
+    value: str = "first",
+    date_column: str | None = None,
+) -> "DataFrame":
+    """A row for each finding that bears on a cell of that table."""
+    request = Request.of(by, columns, value, date_column)
+    return spark_table(findings, request, warnings.warn, trace=True)
 
 
 def _row_type(schema: FindingSchema) -> pa.StructType:

@@ -14,6 +14,8 @@ from medner_spacy import spark as module
 from medner_spacy.cli import app
 from medner_spacy.spark import tag
 from medner_spacy.util.errors import MednerError
+from tests.analysis.findings import WARD, WARD_COLUMNS
+from tests.analysis.findings import tagged as tagged_file
 from tests.serving.samples import pipeline, random_texts, with_lengths
 from tests.support import blank
 
@@ -134,6 +136,26 @@ def test_the_context_is_a_column_only_when_asked_for(spark, model):
     notes = spark.sql("SELECT '好。否认糖尿病。' AS text")
     assert "context" not in tag(notes, model=model).columns
     assert tag(notes, model=model, context=True).tail(1)[0].context == "否认糖尿病。"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_patient_table_is_that_of_medner_table(spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    notes = [
+        (cells | {"Sex": "男" if cells["id"] == "003" else None}, *own) for cells, *own in WARD
+    ]
+    source = tagged_file("in.parquet", notes)
+    findings = spark.read.parquet(str(tmp_path / source)).repartition(3).cache()
+    for make, columns, name in [
+        (module.table, "", "t.parquet"),
+        (module.table, WARD_COLUMNS, "t.parquet"),
+        (module.trace, WARD_COLUMNS, "t.trace.parquet"),
+    ]:
+        command = ["table", str(source), "--by", "id", "--columns", columns, "-o", "t.parquet"]
+        CliRunner().invoke(app, [*command, "--overwrite"], catch_exceptions=False)
+        actual, expected = make(findings, "id", columns).toArrow(), pq.read_table(name)
+        assert actual.schema.types == expected.schema.types
+        assert actual.to_pylist() == expected.to_pylist()
 
 
 def test_a_folder_that_is_saved_again_is_loaded_again(tmp_path):

@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..io.cells import as_text
-from ..io.headings import listed, matching
 from ..io.tagged import Tagged
-from ..schema.findings import ASSERTIONS
+from ..schema.findings import ASSERTIONS, Findings
 from ..schema.roles import Role, role_of
 from ..text.folding import fold
 from ..util.errors import MednerError
+from ..util.wording import quoted
+from .carried import column_named
+from .counted_parts import counted_parts
 
 MAX_GROUPS = 50
 # Pairs are sought among this many of the commonest mentions.
@@ -44,6 +46,12 @@ class Pair(NamedTuple):
     second: Count
     records: int
 
+    def measures(self, total: int) -> tuple[float, float, float, float]:
+        """Support, the confidence of first → second and of the reverse, and lift."""
+        first, second = self.first.records, self.second.records
+        lift = self.records * total / (first * second)
+        return self.records / total, self.records / first, self.records / second, lift
+
 
 class Summary(NamedTuple):
     """Mentions and records are those that count. Each list has the commonest first."""
@@ -63,30 +71,29 @@ def _numbering() -> defaultdict[Hashable, int]:
 class MentionCounts:
     """Every mention as three numbers, so that a record's rows may come in any order."""
 
-    def __init__(self, records: Iterable[Tagged], by: str | None) -> None:
+    def __init__(self, records: Iterable[Tagged], by: str | None, per: str | None = None) -> None:
+        """`per` is what is counted in place of records: a column of ids, or `PRESCRIPTION`."""
         spellings, groups = _numbering(), _numbering()
-        known: dict[int, int] = {}
         state_of = {state: code for code, state in enumerate(STATES)}
         owners, spelt, states, group_of = array("i"), array("i"), array("b"), array("b")
-        for key, fields, _, findings in records:
-            owner = len(group_of) if key is None else known.setdefault(hash(key), len(group_of))
-            if owner == len(group_of):
-                group_of.append(groups[_group(fields, by)])
-                if len(groups) > MAX_GROUPS:
-                    raise MednerError(
-                        f"--by {by}: past the limit of {MAX_GROUPS} different values."
-                    )
+        # A patient with records in two groups is a member of both.
+        members: defaultdict[int, set[int]] = defaultdict(set)
+        known: dict[Hashable, int] = {}
+        for key, part in counted_parts(records, per):
+            owner = known.setdefault(key, len(known))
+            group, findings = groups[_group(part, by)], part.findings
+            if len(groups) > MAX_GROUPS:
+                raise MednerError(f"--by {by}: past the limit of {MAX_GROUPS} different values.")
+            members[group].add(owner)
             owners.extend(repeat(owner, len(findings["text"])))
+            group_of.extend(repeat(group, len(findings["text"])))
             concepts = findings.get("concept") or [None] * len(findings["text"])
             written = zip(findings["label"], findings["text"], concepts, strict=True)
             spelt.extend(map(spellings.__getitem__, written))
-            try:
-                states.extend(map(state_of.__getitem__, findings["assertion"]))
-            except KeyError as error:
-                raise MednerError(
-                    f"Unknown assertion {error}. The known ones are {', '.join(ASSERTIONS)}."
-                ) from None
+            check_assertions(findings)
+            states.extend(map(state_of.__getitem__, findings["assertion"]))
         self.groups = {str(name): number for name, number in groups.items()}
+        self._sizes = {None: len(known), **{g: len(members[n]) for g, n in self.groups.items()}}
         self._group_of, self._owners, self._states = map(np.asarray, (group_of, owners, states))
         self._merge_spellings(list(spellings), np.asarray(spelt))
 
@@ -109,16 +116,21 @@ class MentionCounts:
         self.labels = [str(label) for label in labels]
 
     def summary(
-        self, counted: Collection[str], labels: Collection[str], top: int, group: str | None = None
+        self,
+        counted: Collection[str],
+        labels: Collection[str],
+        top: int | None,
+        group: str | None = None,
+        pair: Sequence[str] = (),
     ) -> Summary:
-        """A mention that was not assessed counts too. No `labels` means all."""
+        """A mention that was not assessed counts too. No `labels` means all.
+
+        With a `pair` of labels, each pair has a mention of the first and one of the second.
+        """
         wanted = np.array([not labels or label in labels for label in self.labels], bool)
-        members = (
-            np.ones(len(self._group_of), bool)
-            if group is None
-            else self._group_of == self.groups[group]
-        )
-        chosen = members[self._owners] & wanted[self._label_of][self._terms]
+        chosen = wanted[self._label_of][self._terms]
+        if group is not None:
+            chosen &= self._group_of == self.groups[group]
         owners, terms, states = self._owners[chosen], self._terms[chosen], self._states[chosen]
         counts = np.array([state is None or state in counted for state in STATES])
         term_names = [
@@ -129,39 +141,31 @@ class MentionCounts:
         label_names = [(label, "", ()) for label in self.labels]
         by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
 
-        ranks = (
-            r
-            for r, x in enumerate(by_term.ranked)
-            if labels or role_of(x.label) not in UNPAIRED_ROLES
-        )
-        paired = list(islice(ranks, PAIRED_MENTIONS))
-        together = np.triu(by_term.together(paired), 1)
-        best = np.argsort(-together, axis=None, kind="stable")[:top]
-        pairs = [
-            Pair(by_term.ranked[paired[i]], by_term.ranked[paired[j]], int(together[i, j]))
-            for i, j in zip(*np.divmod(best, len(together)), strict=True)
-            if together[i, j]
-        ]
-        label_pairs = by_label.together(range(len(by_label.ranked)))
+        paired = [x for x in self.labels if labels or role_of(x) not in UNPAIRED_ROLES]
+        sides = ([pair[0]], [pair[1]]) if pair else (paired, paired)
         return Summary(
-            int(members.sum()),
+            self._sizes[group],
             by_label.records,
             by_label.ranked,
             by_term.ranked,
-            label_pairs,
-            pairs,
+            by_label.together(range(len(by_label.ranked))),
+            by_term.pairs(*sides, top),
         )
 
 
-def _group(fields: dict[str, object], by: str | None) -> str:
+def check_assertions(findings: Findings) -> None:
+    if unknown := set(findings["assertion"]).difference(STATES):
+        raise MednerError(
+            f"Unknown assertion {quoted(unknown.pop())}. "
+            f"The known ones are {', '.join(ASSERTIONS)}."
+        )
+
+
+def _group(part: Tagged, by: str | None) -> str:
     if by is None:
         return ""
-    if by not in fields:
-        # `medner tag` renames a column that clashes with one of its own.
-        if not (names := matching(fields, by) or matching(fields, f"input_{by}")):
-            raise MednerError(f"--by {by}: no such column. There are {listed(fields)}.")
-        by = names[0]
-    return as_text(fields[by]).strip() or "(empty)"
+    name = by if by in part.fields else column_named(part.fields, by, "--by")
+    return as_text(part.fields[name]).strip() or "(empty)"
 
 
 class _Incidence:
@@ -199,6 +203,25 @@ class _Incidence:
         self._ranks = rank[items]
         self._rows = np.cumsum(np.diff(owners, prepend=-1) > 0) - 1
         self.records = int(self._rows[-1]) + 1 if len(items) else 0
+
+    def pairs(
+        self, firsts: Collection[str], seconds: Collection[str], top: int | None
+    ) -> list[Pair]:
+        """Of the commonest items with one of the first labels, and with one of the second."""
+        rows, columns = self._commonest(firsts), self._commonest(seconds)
+        if rows == columns:
+            together = np.triu(self.together(rows), 1)
+        else:
+            together = self.together([*rows, *columns])[: len(rows), len(rows) :]
+        best = np.argsort(-together, axis=None, kind="stable")[: np.count_nonzero(together)][:top]
+        return [
+            Pair(self.ranked[rows[i]], self.ranked[columns[j]], int(together[i, j]))
+            for i, j in zip(*np.divmod(best, len(columns)), strict=True)
+        ]
+
+    def _commonest(self, labels: Collection[str]) -> list[int]:
+        ranks = (rank for rank, item in enumerate(self.ranked) if item.label in labels)
+        return list(islice(ranks, PAIRED_MENTIONS))
 
     def together(self, chosen: Sequence[int]) -> np.ndarray:
         """For some places in `ranked`, how many records have each two of those items."""

@@ -1,272 +1,21 @@
 """`medner stats`: what is in tagged output, as tables and as a page."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
-
-from markupsafe import Markup
 
 from ..io.outputs import Guard, check_suffix, staged_file
 from ..io.sources import found_sources
 from ..io.tagged import TAGGED_SUFFIXES, read_tagged
 from ..io.writers.columns import Column, Group, OutputTable
+from ..io.writers.excel import write_workbook
 from ..io.writers.text import write_csv
-from ..pages.charts import Bar, Cell, bar_chart, heat_map
 from ..pages.rendering import templates_of
-from ..pages.tables import TextTable, percent
 from ..schema.findings import ASSERTIONS
 from ..text.folding import fold
 from ..util.errors import MednerError, Warn
-from .counting import PAIRED_MENTIONS, STATES, Count, MentionCounts, Summary
-
-_NAME_CHARACTERS = 20
-_SHOWN_SPELLINGS = 6
-_COMPARED_MENTIONS = 2  # of each label
-
-
-def _shown(text: str) -> str:
-    """On one line, short, and with nothing that a terminal would obey."""
-    cut = text if len(text) <= _NAME_CHARACTERS else f"{text[:_NAME_CHARACTERS]}…"
-    return "".join(char if char.isprintable() else " " for char in cut)
-
-
-def _name(item: Count) -> str:
-    return f"{_shown(item.text)} ({_shown(item.label)})"
-
-
-def _some_of(spellings: Sequence[str]) -> str:
-    more = len(spellings) - _SHOWN_SPELLINGS
-    shown = " ".join(map(_shown, spellings[:_SHOWN_SPELLINGS]))
-    return f"{shown} and {more:,} more" if more > 0 else shown
-
-
-@dataclass
-class Section:
-    """The tables and charts of all the records, or of one group."""
-
-    title: str
-    summary: Summary
-    counted: Sequence[str]
-    top: int
-
-    @cached_property
-    def mentions(self) -> int:
-        return sum(label.mentions for label in self.summary.labels)
-
-    @property
-    def others(self) -> int:
-        return sum(map(_left_out, self.summary.labels))
-
-    @property
-    def apart(self) -> list[str]:
-        return [state for state in ASSERTIONS if state not in self.counted]
-
-    def share(self, item: Count) -> float:
-        return item.mentions / (self.mentions or 1)
-
-    def reach(self, item: Count) -> float:
-        return item.records / self.summary.records
-
-    def _counts(self, item: Count) -> list[str]:
-        return [f"{item.records:,}", percent(self.reach(item)), f"{item.mentions:,}"]
-
-    def label_table(self) -> TextTable:
-        rows = [
-            [_shown(label.label), *self._counts(label), percent(self.share(label))]
-            for label in self._by_share
-        ]
-        return TextTable(["Label", "Records", "% of records", "Mentions", "Share (%)"], rows)
-
-    @property
-    def _by_share(self) -> list[Count]:
-        return sorted(self.summary.labels, key=lambda label: -label.mentions)
-
-    def label_chart(self) -> Markup:
-        shares = [(_shown(label.label), self.share(label)) for label in self._by_share]
-        bars = [Bar(name, 100 * share, f"{percent(share)}%") for name, share in shares]
-        return bar_chart("Share of mentions (%)", bars, one_colour=True)
-
-    @cached_property
-    def tops(self) -> dict[str, list[Count]]:
-        tops: dict[str, list[Count]] = {x.label: [] for x in self._by_share if x.mentions}
-        for item in self.summary.mentions:
-            if item.mentions and len(tops[item.label]) < self.top:
-                tops[item.label].append(item)
-        return tops
-
-    def mention_table(self) -> TextTable:
-        rows = [
-            [_name(item), *self._counts(item), f"{_left_out(item):,}"]
-            for items in self.tops.values()
-            for item in items
-        ]
-        return TextTable(
-            ["Top mentions", "Records", "% of records", "Mentions", "Not counted"], rows
-        )
-
-    def spelling_table(self) -> TextTable:
-        """How the top concepts were written, where that is not just their standard name."""
-        rows = [
-            [_name(item), _some_of(item.spellings)]
-            for items in self.tops.values()
-            for item in items
-            if list(item.spellings) != [item.text]
-        ]
-        return TextTable(["Concept", "Written as"], rows)
-
-    def mention_charts(self) -> Iterator[Markup]:
-        for label, items in self.tops.items():
-            bars = [
-                Bar(
-                    f"{_shown(x.text)} ({x.records:,})",
-                    100 * self.reach(x),
-                    f"{percent(self.reach(x))}%",
-                )
-                for x in items
-            ]
-            yield bar_chart(f"{label} (% of records)", bars, one_colour=True)
-
-    def apart_tables(self) -> list[TextTable]:
-        """What does not count: for each label, and for the mentions most often left out."""
-
-        def table(title: str, items: list[Count], limit: int | None) -> TextTable:
-            ranked = sorted(filter(_left_out, items), key=_left_out, reverse=True)[:limit]
-            rows = [
-                [
-                    _name(item) if item.text else _shown(item.label),
-                    *(f"{item.states[STATES.index(state)]:,}" for state in self.apart),
-                    f"{item.mentions:,}",
-                ]
-                for item in ranked
-            ]
-            return TextTable([title, *map(str.capitalize, self.apart), "Counted"], rows)
-
-        return [
-            table("Not counted", self.summary.labels, None),
-            table("Most often not counted", self.summary.mentions, self.top),
-        ]
-
-    def pair_table(self) -> TextTable:
-        total = self.summary.records
-        rows = [
-            [
-                f"{_name(first)} + {_name(second)}",
-                f"{records:,}",
-                percent(records / total),
-                f"{records * total / (first.records * second.records):.2f}",
-            ]
-            for first, second, records in self.summary.pairs
-        ]
-        return TextTable(["In one record", "Records", "% of records", "Lift"], rows)
-
-    def pair_map(self) -> Markup:
-        names = [_shown(label.label) for label in self.summary.labels if label.records]
-        counts = self.summary.label_pairs[: len(names), : len(names)].tolist()
-
-        def cell(row: int, column: int) -> Cell:
-            both = counts[row][column]
-            if row == column:
-                return Cell(None)
-            tooltip = f"{names[row]} and {names[column]}: {both:,} records"
-            return Cell(both / counts[row][row], f"{100 * both / counts[row][row]:.0f}", tooltip)
-
-        cells = [[cell(row, column) for column in range(len(names))] for row in range(len(names))]
-        return heat_map("Labels in one record", names, names, cells, cell_size=26)
-
-    def plain(self) -> str:
-        tables = [
-            self.label_table(),
-            self.mention_table(),
-            self.spelling_table(),
-            *self.apart_tables(),
-            self.pair_table(),
-        ]
-        heading = (
-            f"{_shown(self.title)}: {self.summary.records:,} records, "
-            f"{self.mentions:,} mentions counted, {self.others:,} not counted"
-        )
-        return "\n\n".join([heading, *(table.plain() for table in tables if table.rows)])
-
-
-def _left_out(item: Count) -> int:
-    return sum(item.states) - item.mentions
-
-
-@dataclass
-class Statistics:
-    whole: Section
-    groups: list[Section]
-
-    def basis(self) -> str:
-        counted = " and ".join(self.whole.counted)
-        return f"Only {counted} mentions count."
-
-    def relatives(self) -> str:
-        """In posts, many of the symptoms are those of the relative that the writer asks about."""
-        whole = self.whole
-        family = sum(label.states[STATES.index("family")] for label in whole.summary.labels)
-        if not family or "family" in whole.counted:
-            return ""
-        return (
-            f"Left out as a relative's: {family:,} of {whole.mentions + whole.others:,} mentions "
-            f"({percent(family / (whole.mentions + whole.others))}%). If the texts ask on behalf "
-            f"of relatives, as posts often do, add --count {','.join(whole.counted)},family."
-        )
-
-    def caveat(self) -> str:
-        labels = self.whole.summary.labels
-        unassessed = sum(label.states[STATES.index(None)] for label in labels)
-        if not unassessed:
-            return ""
-        is_all = unassessed == self.whole.mentions + self.whole.others
-        return (
-            f"Negation was not assessed{'' if is_all else f' for {unassessed:,} mentions'}, so "
-            "无发热 counts as 发热. Tag with a pipeline that has medner_assertion."
-        )
-
-    def comparisons(self) -> list[TextTable]:
-        """The groups side by side."""
-        if not self.groups:
-            return []
-        titles = [f"{_shown(group.title)} ({group.summary.records:,})" for group in self.groups]
-        labels = [{x.label: x for x in group.summary.labels} for group in self.groups]
-        terms = [{_key(x): x for x in group.summary.mentions} for group in self.groups]
-        absent = Count("", "", 0, 0, [])
-        shares = [
-            [
-                _shown(label),
-                *(
-                    percent(g.share(known.get(label, absent)))
-                    for g, known in zip(self.groups, labels, strict=True)
-                ),
-            ]
-            for label in self.whole.tops
-        ]
-        reaches = [
-            [
-                _name(item),
-                *(
-                    percent(g.reach(known.get(_key(item), absent)))
-                    for g, known in zip(self.groups, terms, strict=True)
-                ),
-            ]
-            for items in self.whole.tops.values()
-            for item in items[:_COMPARED_MENTIONS]
-        ]
-        return [
-            TextTable(["Share of mentions (%)", *titles], shares),
-            TextTable(["% of records", *titles], reaches),
-        ]
-
-    def plain(self) -> str:
-        parts = [self.whole.plain(), *(group.plain() for group in self.groups)]
-        parts += [table.plain() for table in self.comparisons() if table.rows]
-        return "\n\n".join(filter(None, [*parts, self.relatives(), self.caveat() or self.basis()]))
-
-
-def _key(item: Count) -> tuple[str, str]:
-    return item.label, item.text
+from .counted_parts import PRESCRIPTION
+from .counting import PAIRED_MENTIONS, MentionCounts
+from .report import Section, Statistics
 
 
 def statistics(
@@ -276,56 +25,59 @@ def statistics(
     *,
     counted: Sequence[str],
     by: str | None = None,
+    per: str | None = None,
+    pair: Sequence[str] = (),
     labels: Sequence[str] = (),
     top: int = 10,
     overwrite: bool = False,
 ) -> Statistics:
     if not counted or not {*counted} <= {*ASSERTIONS}:
         raise MednerError(f"--count takes some of {','.join(ASSERTIONS)}.")
+    if pair and len(pair) != 2:
+        raise MednerError("--pair takes two labels, as in SYNDROME,FORMULA.")
+    per = PRESCRIPTION if per and fold(per) == PRESCRIPTION else per
     with found_sources(inputs, warn, TAGGED_SUFFIXES) as sources:
         guard = Guard([source.path for source in sources], overwrite)
         if output:
             check_suffix(output, _WRITERS)
             guard.check_file(output)
-        tally = MentionCounts(read_tagged(sources, warn), by)
+        tally = MentionCounts(read_tagged(sources, warn), by, per)
+    if not tally.groups and per == PRESCRIPTION:
+        raise MednerError("No prescriptions were found. They need medner_details in the pipeline.")
     if not tally.groups:
         raise MednerError("No tagged records were found.")
-    keys = {*map(fold, labels)}
-    chosen = [label for label in tally.labels if fold(label) in keys]
-    if missing := keys - {*map(fold, chosen)}:
-        raise MednerError(
-            f"--labels: no entity is a {', '.join(sorted(missing)).upper()}. "
-            f"There are {', '.join(sorted(tally.labels))}."
-        )
+    paired = [_spelt(label, tally.labels, "--pair")[0] for label in pair]
+    chosen = [own for label in labels for own in _spelt(label, tally.labels, "--labels")]
+    unit = "record" if per is None else PRESCRIPTION if per == PRESCRIPTION else "patient"
+    # A table has every pair.
+    listed = None if output and output.suffix.lower() != ".html" else top
 
     def section(title: str, group: str | None) -> Section:
-        return Section(title, tally.summary(counted, chosen, top, group), counted, top)
+        summary = tally.summary(counted, chosen and chosen + paired, listed, group, paired)
+        return Section(title, summary, counted, top, unit, bool(pair) or per == PRESCRIPTION)
 
     groups = [section(name, name) for name in sorted(tally.groups)] if by else []
     result = Statistics(section("All", None), groups)
     if output:
         with staged_file(output, guard) as path:
-            _WRITERS[output.suffix.lower()](result, path)
+            notices = _WRITERS[output.suffix.lower()](result, path)
+        for notice in notices:
+            warn(notice)
     return result
 
 
-def _write_page(result: Statistics, path: Path) -> None:
-    page = templates_of(__package__).get_template("statistics.html")
-    path.write_text(page.render(result=result, paired=PAIRED_MENTIONS), encoding="utf-8")
+def _spelt(wanted: str, labels: Sequence[str], option: str) -> list[str]:
+    if not (found := [label for label in labels if fold(label) == fold(wanted)]):
+        raise MednerError(
+            f"{option}: no entity is a {wanted.upper()}. There are {', '.join(sorted(labels))}."
+        )
+    return found
 
 
-def _write_counts(result: Statistics, path: Path) -> None:
+def _counts(result: Statistics) -> OutputTable:
     """Every mention, for each group if there are groups."""
-    header = [
-        "label",
-        "text",
-        "records",
-        "of_records",
-        "mentions",
-        *ASSERTIONS,
-        "not_assessed",
-        "spellings",
-    ]
+    units = f"{result.whole.unit}s"
+    header = ["group", "label", "text", units, f"of_{units}", "mentions", *ASSERTIONS]
     groups = (
         Group(
             [
@@ -342,9 +94,44 @@ def _write_counts(result: Statistics, path: Path) -> None:
         for part in result.groups or [result.whole]
         for x in part.summary.mentions
     )
-    write_csv(
-        OutputTable("counts", [Column(name) for name in ["group", *header]], [], groups), path
+    return OutputTable("counts", [*map(Column, [*header, "not_assessed", "spellings"])], [], groups)
+
+
+def _pairs(result: Statistics) -> OutputTable:
+    units = f"{result.whole.unit}s"
+    header = ["group", "first_label", "first", "second_label", "second", units, f"of_{units}"]
+    measures = ["support", "confidence", "reverse_confidence", "lift"]
+    groups = (
+        Group(
+            [
+                part.title,
+                pair.first.label,
+                pair.first.text,
+                pair.second.label,
+                pair.second.text,
+                pair.records,
+                part.summary.records,
+                *(round(measure, 6) for measure in pair.measures(part.summary.records)),
+            ]
+        )
+        for part in result.groups or [result.whole]
+        for pair in part.summary.pairs
     )
+    return OutputTable("pairs", [*map(Column, [*header, *measures])], [], groups)
 
 
-_WRITERS = {".html": _write_page, ".csv": _write_counts}
+def _write_page(result: Statistics, path: Path) -> list[str]:
+    page = templates_of(__package__).get_template("statistics.html")
+    path.write_text(page.render(result=result, paired=PAIRED_MENTIONS), encoding="utf-8")
+    return []
+
+
+def _write_csv(result: Statistics, path: Path) -> list[str]:
+    return write_csv(_pairs(result) if result.whole.has_rules else _counts(result), path)
+
+
+def _write_excel(result: Statistics, path: Path) -> list[str]:
+    return write_workbook([_counts(result), _pairs(result)], path)
+
+
+_WRITERS = {".html": _write_page, ".xlsx": _write_excel, ".csv": _write_csv}

@@ -1,6 +1,8 @@
 """Reading tagged output back, from any of its formats."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
+from types import NoneType
 from typing import Any, NamedTuple
 
 from spacy.vocab import Vocab
@@ -23,11 +25,18 @@ from .tagged_columns import (
     is_tagged_texts,
     with_our_spelling,
 )
-from .tagged_rows import RowReader
+from .tagged_rows import KNOWN_FIELDS, RowReader
 
 TAGGED_SUFFIXES = {".jsonl", ".csv", ".xlsx", ".xls", ".parquet", ".spacy"}
 _OPTIONS = TableOptions(text_columns=("text",))
 _ALWAYS = FindingSchema()
+# JSON writes 7.0 as 7, and only the mention itself may not be null.
+_JSON_TYPES = {
+    field.name: {field.type}
+    | ({int} if field.type is float else set())
+    | (set() if field in MENTION else {NoneType})
+    for field in KNOWN_FIELDS.fields
+}
 
 
 class Tagged(NamedTuple):
@@ -51,6 +60,10 @@ def holds_tagged_texts(source: Source) -> bool:
 
 def read_tagged(sources: Sequence[Source], warn: Warn) -> Iterator[Tagged]:
     """A result that is there twice, say as CSV and as Excel, is read once."""
+    return (part for _, part in read_with_sources(sources, warn))
+
+
+def read_with_sources(sources: Sequence[Source], warn: Warn) -> Iterator[tuple[Source, Tagged]]:
     originals: dict[int, Source] = {}
     texts = _TextParts()
     for number, source in enumerate(sources):
@@ -60,7 +73,7 @@ def read_tagged(sources: Sequence[Source], warn: Warn) -> Iterator[Tagged]:
             continue
         for part in _parts(source, warn):
             key = texts.key_of(part.fields) if part.key is None else (number, part.key)
-            yield part._replace(key=key)
+            yield source, part._replace(key=key)
 
 
 class _TextParts:
@@ -132,21 +145,18 @@ def _texts(table: Table) -> Iterator[Tagged]:
     """Unlike a bad note, a bad result would make every figure wrong."""
     for line, record in table.whole():
         text, entities = record.pop("text", None), record.pop(ENTITIES, None)
-        if not (
-            isinstance(text, str) and isinstance(entities, list) and all(map(_is_entity, entities))
-        ):
+        findings = _findings_of(entities)
+        if not isinstance(text, str) or findings is None:
             raise MednerError(f"{table.place(line)}: not a record as `medner tag` writes it.")
-        names = dict.fromkeys([*_ALWAYS.names, *(name for entity in entities for name in entity)])
-        findings: Findings = {name: [entity.get(name) for entity in entities] for name in names}
         yield Tagged(None, record, text, findings)
 
 
-def _is_entity(entity: Any) -> bool:
-    if not isinstance(entity, dict):
-        return False
-    for field in _ALWAYS.fields:
-        value = entity.get(field.name)
-        fits = isinstance(value, int | float if field.type is float else field.type)
-        if not fits and (value is not None or field in MENTION):
-            return False
-    return True
+def _findings_of(entities: Any) -> Findings | None:
+    """None unless they are entities, whose known fields have the right types."""
+    if not isinstance(entities, list) or not {*map(type, entities)} <= {dict}:
+        return None
+    names = dict.fromkeys(chain(_ALWAYS.names, *entities))
+    findings: Findings = {name: [entity.get(name) for entity in entities] for name in names}
+    known = findings.keys() & _JSON_TYPES.keys()
+    fit = all(_JSON_TYPES[name].issuperset(map(type, findings[name])) for name in known)
+    return findings if fit else None

@@ -8,8 +8,10 @@ from typing import Any
 
 from ..schema.attributes import DECLARED
 from ..schema.concepts import CONCEPT
+from ..schema.details import DETAILS
 from ..schema.findings import Findings, FindingSchema
 from ..schema.notes import COLUMN
+from ..schema.places import CONTEXT, SECTION
 from ..util.errors import MednerError, Warn
 from .cells import as_text, without_guard
 from .reading import TableOptions, open_tables
@@ -18,6 +20,7 @@ from .tables import Fields, Table
 from .tagged_columns import RECORD, is_entity_rows, with_our_spelling
 
 _FIELDS = FindingSchema().names
+KNOWN_FIELDS = FindingSchema([CONCEPT, SECTION, DETAILS, CONTEXT])
 
 
 class RowReader:
@@ -33,8 +36,10 @@ class RowReader:
         self._identity = _identity(tables[0])
         # Left of the text, a column of such a name is one that the notes had.
         after_text = tables[0].columns[tables[0].columns.index("text") :]
-        added = FindingSchema([CONCEPT, *DECLARED.values()]).names
-        self._fields = [name for name in added if name in _FIELDS or name in after_text]
+        added = FindingSchema([*DECLARED.values(), CONTEXT]).fields
+        own = [field for field in added if field.name in _FIELDS or field.name in after_text]
+        self._fields = [field.name for field in own]
+        self._words = [field.name for field in own if field.type is str]
         if RECORD not in self._identity:
             warn(f"Rows count as one record if they agree in {', '.join(self._identity)}.")
 
@@ -57,14 +62,19 @@ class RowReader:
     def _findings(self, rows: list[Fields]) -> Findings:
         found = [row for row in rows if row.get("label") not in (None, "")]
         findings: Findings = {name: [row.get(name) for row in found] for name in self._fields}
-        findings["text"] = [self._plain(as_text(cell)) for cell in findings["text"]]
-        findings["label"] = [self._plain(as_text(cell).strip()) for cell in findings["label"]]
-        findings["assertion"] = [
-            as_text(cell).strip().lower() or None for cell in findings["assertion"]
-        ]
-        if "concept" in findings:
-            findings["concept"] = [self._plain(as_text(c)) or None for c in findings["concept"]]
+        for name in self._words:
+            # Few cells differ, and most of those need no change.
+            cleaned = {cell: self._word(name, cell) for cell in set(findings[name])}
+            findings[name] = list(map(cleaned.__getitem__, findings[name]))
         return findings
+
+    def _word(self, name: str, cell: Any) -> str | None:
+        word = self._plain(as_text(cell))
+        if name == "text":
+            return word
+        if name == "label":
+            return word.strip()
+        return (word.strip().lower() if name == "assertion" else word) or None
 
     def _runs(self, tables: list[Table]) -> Iterator[list[Fields]]:
         """Neighbouring rows of one text, in its order."""

@@ -5,7 +5,7 @@ Writing those through XlsxWriter takes three quarters as long as tagging, and op
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
@@ -40,25 +40,31 @@ _EMPTY = "<c/>"
 
 def write_excel(table: OutputTable, path: Path) -> list[str]:
     """Returns what the user should know of Excel's limits."""
+    return write_workbook([table], path)
+
+
+def write_workbook(tables: Sequence[OutputTable], path: Path) -> list[str]:
+    """Each table starts a sheet."""
     from openpyxl import Workbook
 
     workbook = Workbook()
-    workbook.active.title = table.title
     cells = _Cells(workbook)
-    header = "".join(map(cells.xml, table.names))
-    rows = _rows(table, cells)
+    workbook.remove(workbook.active)
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for number, first in enumerate(rows, 1):
-            if number > 1:
-                workbook.create_sheet(f"{table.title} {number}")
-            with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as member:
-                _write_sheet(member, chain([header, first], rows))
+        for table in tables:
+            header, rows = "".join(map(cells.xml, table.names)), _rows(table, cells)
+            # A table with no rows has its sheet too.
+            for number, first in enumerate(chain([next(rows, "")], rows), 1):
+                workbook.create_sheet(f"{table.title} {number}" if number > 1 else table.title)
+                name = f"xl/worksheets/sheet{len(workbook.worksheets)}.xml"
+                with archive.open(name, "w") as member:
+                    _write_sheet(member, chain(filter(None, [header, first]), rows))
         workbook.save(skeleton := io.BytesIO())
         with ZipFile(skeleton) as parts:
             for name in sorted({*parts.namelist()} - {*archive.namelist()}):
                 archive.writestr(name, parts.read(name))
     notices = []
-    if (sheets := len(workbook.worksheets)) > 1:
+    if (sheets := len(workbook.worksheets) - len(tables) + 1) > 1:
         notices.append(f"The rows run over {sheets} sheets, as one holds {MAX_ROWS:,}.")
     if cells.cut:
         notices.append(

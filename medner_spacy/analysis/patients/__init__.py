@@ -1,0 +1,1 @@
+"""A row for each patient, from tagged output. docs/patients.md describes every cell."""

@@ -1,0 +1,1 @@
+from tests.tagging.conftest import medner, models  # noqa: F401
