@@ -14,7 +14,7 @@ from ..text.columns import text_of
 from ..util.errors import MednerError, Warn
 from .cells import as_text
 from .docbins import read_docs
-from .reading import TableOptions, open_tables
+from .reading import TableOptions
 from .sources import Source
 from .tables import Fields, Table
 from .tagged_columns import (
@@ -26,6 +26,7 @@ from .tagged_columns import (
     with_our_spelling,
 )
 from .tagged_rows import KNOWN_FIELDS, RowReader
+from .tagged_workbooks import open_tagged
 
 TAGGED_SUFFIXES = {".jsonl", ".csv", ".xlsx", ".xls", ".parquet", ".spacy"}
 _OPTIONS = TableOptions(text_columns=("text",))
@@ -54,7 +55,7 @@ class Tagged(NamedTuple):
 def holds_tagged_texts(source: Source) -> bool:
     if source.suffix == ".spacy":
         return True
-    with open_tables(source, _OPTIONS, _ignore) as tables:
+    with open_tagged(source, _OPTIONS, _ignore) as tables:
         return any(isinstance(t, Table) and is_tagged_texts(t.columns) for t in tables)
 
 
@@ -117,7 +118,7 @@ def _parts(source: Source, warn: Warn) -> Iterator[Tagged]:
     if source.suffix == ".spacy":
         yield from _docs(source)
         return
-    with open_tables(source, _OPTIONS, warn) as opened:
+    with open_tagged(source, _OPTIONS, warn) as opened:
         tables = [with_our_spelling(table) for table in opened if isinstance(table, Table)]
         with_texts = [table for table in tables if is_tagged_texts(table.columns)]
         with_rows = [table for table in tables if is_entity_rows(table.columns)]

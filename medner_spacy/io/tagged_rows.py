@@ -14,10 +14,11 @@ from ..schema.notes import COLUMN
 from ..schema.places import CONTEXT, SECTION
 from ..util.errors import MednerError, Warn
 from .cells import as_text, without_guard
-from .reading import TableOptions, open_tables
+from .reading import TableOptions
 from .sources import Source
 from .tables import Fields, Table
 from .tagged_columns import RECORD, is_entity_rows, with_our_spelling
+from .tagged_workbooks import open_tagged
 
 _FIELDS = FindingSchema().names
 KNOWN_FIELDS = FindingSchema([CONCEPT, SECTION, DETAILS, CONTEXT])
@@ -33,6 +34,7 @@ class RowReader:
         self, source: Source, options: TableOptions, tables: list[Table], warn: Warn
     ) -> None:
         self._source, self._options, self._tables = source, options, tables
+        self._is_guarded = source.suffix == ".csv"
         self._identity = _identity(tables[0])
         # Left of the text, a column of such a name is one that the notes had.
         after_text = tables[0].columns[tables[0].columns.index("text") :]
@@ -56,8 +58,7 @@ class RowReader:
         return tuple(as_text(row.get(name)) for name in self._identity)
 
     def _plain(self, cell: Any) -> Any:
-        is_guarded = isinstance(cell, str) and self._source.suffix == ".csv"
-        return without_guard(cell) if is_guarded else cell
+        return without_guard(cell) if self._is_guarded and isinstance(cell, str) else cell
 
     def _findings(self, rows: list[Fields]) -> Findings:
         found = [row for row in rows if row.get("label") not in (None, "")]
@@ -98,7 +99,7 @@ class RowReader:
         """Whether rows with one key contradict each other, as those of one sorted run never do."""
         seen: dict[int, Any] = {}
         contradicts, in_order, number = False, True, 0.0
-        with open_tables(self._source, self._options, lambda message: None) as opened:
+        with open_tagged(self._source, self._options, lambda message: None) as opened:
             tables = [with_our_spelling(table) for table in opened if isinstance(table, Table)]
             previous = None
             for rows in self._runs([t for t in tables if is_entity_rows(t.columns)]):

@@ -26,7 +26,8 @@ _LONG_NUMBER = 10**11
 _FIRST_SAFE_DAY = date(1900, 3, 1)
 # What XML cannot hold, and text that looks like Excel's way of writing it.
 _UNFIT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_SHEET_START = (
+# io/tagged_workbooks.py knows our sheets by this, and reads the cells that `_Cells` writes.
+SHEET_START = (
     '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
     '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
     '<sheetViews><sheetView workbookViewId="0">'
@@ -77,7 +78,7 @@ def write_workbook(tables: Sequence[OutputTable], path: Path) -> list[str]:
 def _write_sheet(member: Any, rows: Iterable[str]) -> None:
     """Takes rows until the sheet is full."""
     stream = io.BufferedWriter(member, 2**20)
-    size = stream.write(_SHEET_START.encode())
+    size = stream.write(SHEET_START.encode())
     for number, row in enumerate(rows, 1):
         size += stream.write(f'<row r="{number}">{row}</row>'.encode())
         if number == MAX_ROWS or size > _MAX_SHEET_BYTES:
