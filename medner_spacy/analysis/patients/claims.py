@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...io.writers.columns import Column
-from .facts import Decision, Evidence, Fact, Passage, Weighed, number_of
+from .facts import Decision, Evidence, Fact, Passage, Weighed, as_number
 from .naming import GIVEN_UP, Kind, Naming, kind_of, naming_of
 
 # Strongest first. `mentioned` is all that is known if the pipeline did not assess negation.
@@ -68,7 +68,7 @@ def _denies_allergy(passage: Passage, position: int) -> bool:
 
 
 def gap_between(first: Fact, second: Fact) -> float:
-    return (number_of(second.start) or 0) - (number_of(first.end) or 0)
+    return (as_number(second.start) or 0) - (as_number(first.end) or 0)
 
 
 def _strongest(evidence: Sequence[Evidence], claims: Sequence[tuple[str | None, str]]) -> Decision:

@@ -65,7 +65,7 @@ class Decision(NamedTuple):
     weighed: list[Weighed]
 
 
-def number_of(cell: Any) -> float | None:
+def as_number(cell: Any) -> float | None:
     try:
         number = float(cell)
     except (TypeError, ValueError):
@@ -74,7 +74,7 @@ def number_of(cell: Any) -> float | None:
 
 
 def in_text_order(facts: Iterable[Fact]) -> list[Fact]:
-    return sorted(facts, key=lambda f: (number_of(f.start) or 0, number_of(f.end) or 0, f.label))
+    return sorted(facts, key=lambda f: (as_number(f.start) or 0, as_number(f.end) or 0, f.label))
 
 
 def in_time_order(items: Sequence[_Item], times: Sequence[str]) -> list[_Item]:

@@ -15,7 +15,7 @@ from ...util.errors import MednerError, Warn
 from ...util.wording import counted
 from ..carried import id_of
 from ..counting import check_assertions
-from .facts import Fact, Passage, in_text_order, number_of
+from .facts import Fact, Passage, as_number, in_text_order
 from .records import RecordColumns
 
 
@@ -115,7 +115,7 @@ class Patients:
         self._unnamed += not all(keys)
         # Every run numbers its records from 1.
         patient = keys if all(keys) and RECORD not in layout.ids else place
-        number = file, number_of(fields.get(RECORD)) or 0
+        number = file, as_number(fields.get(RECORD)) or 0
         return _Record(patient, ids, number, layout.stated(fields), {})
 
     def _put(self, findings: Findings) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ...io.cells import as_text
 from ...io.writers.columns import Column
+from ...text.dates import DAY_LENGTH
 from ...text.folding import fold
 from .claims import text_column
 from .facts import Decision, Evidence, Weighed, in_time_order
@@ -14,7 +15,6 @@ from .readings import DIASTOLIC, PRESSURE, SYSTOLIC, Reading, readings_of, why_n
 from .units import converted, scale_of
 
 PICKS = ("first", "last", "lowest", "highest")
-_DAY_LENGTH = len("2021-03-05")
 _GRADES = {"-": 0, "阴性": 0, "±": 0.5, "+-": 0.5, "弱阳性": 0.5, "阳性": 1, "强阳性": 3}
 _PLUSES = re.compile(r"(\d)\+|\++")
 _Read = tuple[Evidence, Reading]
@@ -142,5 +142,5 @@ class Measure:
 
 def _time_of(evidence: Evidence) -> str:
     """Its own date or else its record's, which may also have the hour."""
-    own, written = as_text(evidence.fact.date)[:_DAY_LENGTH], evidence.passage.day
-    return written if own in ("", written[:_DAY_LENGTH]) else own
+    own, written = as_text(evidence.fact.date)[:DAY_LENGTH], evidence.passage.day
+    return written if own in ("", written[:DAY_LENGTH]) else own

@@ -7,6 +7,7 @@ from typing import Any
 from ...io.writers.columns import Column
 from ...schema.roles import Role, role_of
 from ...text.folding import fold
+from ...text.numerals import NUMBER, number_of
 from .claims import gap_between, text_column, why_not_the_patients
 from .facts import Decision, Evidence, Weighed, in_time_order
 
@@ -25,11 +26,7 @@ _IN_YEARS = {
     "天": 1 / 365,
     "日": 1 / 365,
 }
-_AGE_PART = re.compile(
-    r"零?([\d.]+|[一二两三四五六七八九十百零]+|半)\s*(?:个|周(?=岁))?(半?)([岁y月m周天日])(半?)\s*"
-)
-_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
-_CHINESE_NUMBER = re.compile("(一百零?)?(?:([一二三四五六七八九])?(十))?([一二两三四五六七八九])?")
+_AGE_PART = re.compile(rf"({NUMBER})\s*(?:个|周(?=岁))?(半?)([岁y月m周天日])(半?)\s*零?")
 _SEXES = {
     "male": re.compile("男[性孩宝婴童士生]?宝?|m|male"),
     "female": re.compile("女[性孩宝婴童士生]?宝?|f|female"),
@@ -46,23 +43,12 @@ def years_of(text: str) -> float | None:
     if rest.replace(".", "", 1).isdecimal():
         rest += "岁"
     while part := _AGE_PART.match(rest):
-        if (number := _number(part[1])) is None:
+        if (number := number_of(part[1])) is None:
             return None
         years += (number + 0.5 * bool(part[2] or part[4])) * _IN_YEARS[part[3]]
         if not (rest := rest[part.end() :]):
             return round(years, 3) if years <= _OLDEST else None
     return None
-
-
-def _number(text: str) -> float | None:
-    if text == "半":
-        return 0.5
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    if not (found := _CHINESE_NUMBER.fullmatch(text)):
-        return None
-    hundred, tens, ten, ones = found.groups()
-    return 100 * bool(hundred) + (10 * _DIGITS.get(tens, 1) if ten else 0) + _DIGITS.get(ones, 0)
 
 
 def sex_of(text: str) -> str | None:

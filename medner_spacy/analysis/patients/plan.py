@@ -12,7 +12,7 @@ from ...util.errors import Warn
 from .census import Census
 from .choosing import Wish, commonest_topics, wished_topics
 from .claims import Allergies, is_allergy, text_column
-from .facts import Decision, Evidence, Passage, Weighed, number_of
+from .facts import Decision, Evidence, Passage, Weighed, as_number
 from .naming import naming_of
 from .person import Age, Sex, is_age
 
@@ -135,7 +135,7 @@ def _trace_row(heading: str, cell: str, weighed: Weighed) -> tuple:
 def _whole(cell: Any) -> int | None:
     if cell is None or isinstance(cell, int):
         return cell
-    number = number_of(cell)
+    number = as_number(cell)
     return None if number is None else int(number)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...io.cells import as_text
 from .claims import why_not_the_patients
-from .facts import Fact, number_of
+from .facts import Fact, as_number
 
 PRESSURE, SYSTOLIC, DIASTOLIC = "血压", "收缩压", "舒张压"
 _INEXACT = re.compile(r"[<>≤≥≦≧＜＞:：+＋]|[大小高低]于|以[上下内]|不[到足]|超过|[多余]")
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 def why_no_reading(fact: Fact) -> str:
     if reason := why_not_the_patients(fact):
         return reason
-    has_value = number_of(fact.value) is not None
+    has_value = as_number(fact.value) is not None
     if fact.assertion == "uncertain" or (fact.assertion == "negated" and has_value):
         return fact.assertion
     return "" if has_value or as_text(fact.result) else "no result"
@@ -39,7 +39,7 @@ def readings_of(key: str, fact: Fact) -> dict[str, Reading]:
     """By the test's key. A blood pressure is a reading of two tests."""
     if why_no_reading(fact):
         return {}
-    low, high, unit = number_of(fact.value), number_of(fact.value_to), fact.unit or ""
+    low, high, unit = as_number(fact.value), as_number(fact.value_to), fact.unit or ""
     result = as_text(fact.result) or "-".join(f"{n:g}" for n in (low, high) if n is not None)
     is_plain = low is not None and not _INEXACT.search(result.removeprefix("+"))
     if key != PRESSURE:

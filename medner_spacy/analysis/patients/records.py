@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +9,7 @@ from ...io.cells import as_text
 from ...io.headings import key_of
 from ...io.tagged_columns import RECORD, SOURCE
 from ...schema.notes import COLUMN
+from ...text.dates import day_of
 from ...text.folding import fold
 from ..carried import column_named
 from .facts import Fact, Passage
@@ -29,22 +29,20 @@ _DATE_NAMES = [
         "(入院|住院)(日期|时间)|(admission|admit)_?(date|time)",
     )
 ]
-_MOMENT = re.compile(
-    r"(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))"
-    r"(?:[ t]*(\d\d?):(\d\d)(?::(\d\d))?|(?!\d))"
-)
+_MIDNIGHT = "00:00:00"
+_TIME = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 
 
 @lru_cache(maxsize=4096)
-def moment_of(text: str) -> str:
-    """In a form that sorts as text. Empty unless it is a whole date, with the year first."""
-    if not (found := _MOMENT.match(fold(text).strip())):
+def moment_of(cell: str) -> str:
+    """The day, and the time if there is one, in a form that sorts as text. Or else empty."""
+    day, time = day_of(cell), _TIME.search(fold(cell))
+    if day is None:
         return ""
-    year, month, day, *time = (int(number) for number in found.groups() if number)
-    try:
-        return datetime(year, month, day, *time).isoformat(" ").removesuffix(" 00:00:00")  # type: ignore[arg-type]
-    except ValueError:
-        return ""
+    clock = ":".join(part.zfill(2) for part in time.groups("0")) if time else _MIDNIGHT
+    if time and "下午" in cell and int(time[1]) < 12:
+        clock = f"{int(time[1]) + 12}{clock[2:]}"
+    return day.isoformat() if clock == _MIDNIGHT else f"{day} {clock}"
 
 
 class RecordColumns:
