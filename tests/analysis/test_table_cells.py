@@ -188,6 +188,18 @@ def test_a_panel_has_a_column_for_each_member(medner):
     }
 
 
+def test_cells_in_urine_are_no_blood_count(medner):
+    urine, blood = found("TEST", "尿常规"), found("TEST", "血常规")
+    cells = measured("白细胞", 25, "/μL")
+    assert column(
+        medner,
+        "白细胞",
+        [urine, found("TEST", "尿潜血", result="+"), cells],
+        [blood, urine, measured("白细胞", 6.5, "10^9/L")],
+        [urine, blood, measured("白细胞", 7200, "/μL")],
+    ) == {"白细胞 first (10^9/L)": ["", "6.5", "7.2"]}
+
+
 def test_a_pressure_has_two_halves_and_a_range_has_none(medner):
     pair = measured("BP", 150, "mmHg", value_to=90, result="150/90")
     span = measured("血压", 80, "mmHg", value_to=90, result="80-90")

@@ -33,14 +33,15 @@ def signs_of(passages: Iterable[Passage]) -> set[Sign]:
                 signs.update((_ALIAS, *other, "", 0) for other in naming.same | naming.wider)
             if not fact.assertion:
                 signs.add((_UNASSESSED, kind, "", "", 0))
+            evidence = Evidence(passage, position, fact)
             if kind is Kind.TEST:
-                for test, reading in readings_of(key, fact).items():
+                for test, reading in readings_of(key, evidence).items():
                     signs.add((_MEASURED, kind, key, "", 0))
                     if reading.is_exact and reading.low is not None:
                         signs.add((_NUMBER, kind, test, reading.unit, reading.low))
                     else:
                         signs.add((_WORD, kind, test, "", 0))
-            elif answer := claim_of(Evidence(passage, position, fact))[0]:
+            elif answer := claim_of(evidence)[0]:
                 signs.add((_AFFIRMED if answer == YES else _ANSWERED, kind, key, "", 0))
     return signs
 

@@ -87,10 +87,10 @@ class Measure:
         read, weighed = [], []
         for item in evidence:
             naming = naming_of(*item.fact.term)
-            if naming and (reading := readings_of(naming.name.key, item.fact).get(self._key)):
+            if naming and (reading := readings_of(naming.name.key, item).get(self._key)):
                 read.append((item, reading))
             else:
-                weighed.append(Weighed(item, False, why_no_reading(item.fact)))
+                weighed.append(Weighed(item, False, why_no_reading(item)))
         read = in_time_order(read, [_time_of(item) for item, _ in read])
         chosen, cell, words = self._chosen(read), None, []
         for index, (item, reading) in enumerate(read):
