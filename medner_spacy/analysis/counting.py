@@ -93,7 +93,7 @@ class MentionCounts:
             check_assertions(findings)
             states.extend(map(state_of.__getitem__, findings["assertion"]))
         self.groups = {str(name): number for name, number in groups.items()}
-        self._sizes = {None: len(known), **{g: len(members[n]) for g, n in self.groups.items()}}
+        self._size, self._group_sizes = len(known), {n: len(own) for n, own in members.items()}
         self._group_of, self._owners, self._states = map(np.asarray, (group_of, owners, states))
         self._merge_spellings(list(spellings), np.asarray(spelt))
 
@@ -144,7 +144,7 @@ class MentionCounts:
         paired = [x for x in self.labels if labels or role_of(x) not in UNPAIRED_ROLES]
         sides = ([pair[0]], [pair[1]]) if pair else (paired, paired)
         return Summary(
-            self._sizes[group],
+            self._size if group is None else self._group_sizes[self.groups[group]],
             by_label.records,
             by_label.ranked,
             by_term.ranked,

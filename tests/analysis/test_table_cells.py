@@ -36,6 +36,7 @@ def test_a_narrower_concept_can_affirm_but_not_deny(medner):
     assert column(medner, "DM", *patients) == {"DM": ["yes", ""]}
     assert column(medner, "抗血小板药物", [found("DRUG", "阿司匹林")]) == {"抗血小板药物": ["yes"]}
     assert column(medner, "2型糖尿病", [found("DISEASE", "糖尿病")]) == {"2型糖尿病": [""]}
+    assert "2型糖尿病: no finding has this name" in medner.said
 
 
 def test_a_family_history_and_a_differential_diagnosis_are_not_the_patients(medner):
@@ -197,7 +198,8 @@ def test_cells_in_urine_are_no_blood_count(medner):
         [urine, found("TEST", "尿潜血", result="+"), cells],
         [blood, urine, measured("白细胞", 6.5, "10^9/L")],
         [urine, blood, measured("白细胞", 7200, "/μL")],
-    ) == {"白细胞 first (10^9/L)": ["", "6.5", "7.2"]}
+        [measured("白细胞", 4, "10^9/L")],
+    ) == {"白细胞 first (10^9/L)": ["", "6.5", "7.2", "4"]}
 
 
 def test_a_pressure_has_two_halves_and_a_range_has_none(medner):

@@ -1,5 +1,6 @@
 import random
 import sys
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -90,6 +91,16 @@ def test_a_row_for_each_visit_of_each_patient(medner):
     notes = [({"id": id_, "visit": visit},) for id_, visit in ("a1", "b1", "a2", "a1")]
     result = table(medner, notes, "--by", "visit")
     assert (result["id"], result["visit"]) == (["a", "b", "a"], ["1", "1", "2"])
+
+
+def test_a_workbook_in_which_dates_became_days_and_cells_were_merged(medner):
+    values = [measured("血糖", n, date=date(2021, 3, day)) for n, day in [(9, 5), (6, 4)]]
+    workbook = load_workbook(tagged("in.xlsx", [("a", *values)]))
+    workbook.active.merge_cells("B2:B3")
+    workbook.active.merge_cells("C2:C3")
+    workbook.save("in.xlsx")
+    medner("table", "in.xlsx", "--by", "id", "-o", "t.csv")
+    assert cells(read(Path("t.csv")), "id", "血糖 first") == [["a", "6"]]
 
 
 def test_refusals_write_nothing(medner):

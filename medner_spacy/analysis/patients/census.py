@@ -29,7 +29,7 @@ def signs_of(passages: Iterable[Passage]) -> set[Sign]:
             signs.add((_WRITTEN, kind, key, fact.text, 0))
             signs.add((_SHOWN, kind, key, naming.shown, 0))
             signs.add((_LABEL, kind, key, fact.label, 0))
-            if fact.site:
+            if naming.wider or len(naming.same) > 1:
                 signs.update((_ALIAS, *other, "", 0) for other in naming.same | naming.wider)
             if not fact.assertion:
                 signs.add((_UNASSESSED, kind, "", "", 0))

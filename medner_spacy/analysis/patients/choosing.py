@@ -95,7 +95,9 @@ def wished_topics(wishes: Sequence[Wish], census: Census, warn: Warn) -> list[St
             if test == name or not _is_covered(test, measured):
                 shown = heading if test == name else census.shown(test)
                 topics += _measures(shown, test, wish.pick, census, warn)
-        if name.kind is Kind.TEST and not census.has_results:
+        if not any(map(census.patients, members)) and not measured:
+            warn(f"{heading}: no finding has this name, or a narrower one.")
+        elif name.kind is Kind.TEST and not census.has_results:
             warn(f"{heading}: no test has a result. Was medner_details in the pipeline?")
     return topics
 

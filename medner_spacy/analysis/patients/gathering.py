@@ -122,8 +122,8 @@ class Patients:
         columns = [findings.get(name) for name in Fact._fields]
         try:
             return self._spool.put(columns)
-        except ValueError:  # A spreadsheet has made a day of a date or a result.
-            return self._spool.put([c and [v and as_text(v) for v in c] for c in columns])
+        except ValueError:  # A spreadsheet has made a day of a date, or has merged cells.
+            return self._spool.put([c and [str(as_text(cell)) for cell in c] for c in columns])
 
     def _passages(self, record: _Record) -> Iterator[Passage]:
         yield from record.stated

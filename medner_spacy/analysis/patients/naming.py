@@ -24,8 +24,11 @@ class Kind(StrEnum):
     OTHER = "other"
 
 
-_KINDS = {
-    **dict.fromkeys([Role.DIAGNOSIS, Role.SYMPTOM, Role.FINDING, Role.FEELING], Kind.CONDITION),
+_KINDS: dict[Role | None, Kind] = {
+    Role.DIAGNOSIS: Kind.CONDITION,
+    Role.SYMPTOM: Kind.CONDITION,
+    Role.FINDING: Kind.CONDITION,
+    Role.FEELING: Kind.CONDITION,
     Role.TEST: Kind.TEST,
     Role.MEDICINE: Kind.MEDICINE,
     Role.HABIT: Kind.HABIT,

@@ -63,7 +63,7 @@ class RecordColumns:
 
     def passage(self, fields: Mapping[str, Any], facts: list[Fact]) -> Passage:
         day = moment_of(as_text(fields.get(self.date))) if self.date else ""
-        source, column = as_text(fields.get(SOURCE)), as_text(fields.get(COLUMN))
+        source, column = (str(as_text(fields.get(name))) for name in (SOURCE, COLUMN))
         return Passage(fields.get(RECORD), source, column, day, facts)
 
     def stated(self, fields: Mapping[str, Any]) -> list[Passage]:
