@@ -1,0 +1,58 @@
+"""`medner table` beside `medner tag`, for time and memory: python -m benchmarks.table MODEL"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .files import make_notes
+from .timing import print_table
+
+FORMATS = [".csv", ".parquet", ".jsonl", ".xlsx", ".spacy"]
+_NOTES_A_PATIENT = 4
+# Starts the command and prints its processor time and peak. A child of ours would inherit our own.
+_USAGE = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
+)
+
+
+def seconds_and_megabytes(*arguments: object) -> tuple[float, float]:
+    command = [sys.executable, "-m", "medner_spacy", *map(str, arguments), "--overwrite"]
+    seconds, megabytes = subprocess.check_output([sys.executable, "-c", _USAGE, *command]).split()
+    return float(seconds), float(megabytes)
+
+
+def write_notes(count: int, path: Path) -> None:
+    """A patient's notes lie far apart, which is the hard case."""
+    patients = max(1, count // _NOTES_A_PATIENT)
+    with path.open("w", encoding="utf-8") as stream:
+        for number, note in enumerate(make_notes(count)):
+            record = {"patient": f"{number % patients:06}", "text": note["text"]}
+            stream.write(json.dumps(record, ensure_ascii=False) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("--notes", type=int, default=100_000)
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    args = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        notes, output = Path(scratch, "notes.jsonl"), Path(scratch, "patients.xlsx")
+        write_notes(args.notes, notes)
+        for suffix in args.formats:
+            tagged = Path(scratch, f"tagged{suffix}")
+            tagging, _ = seconds_and_megabytes("tag", notes, "-o", tagged, "--model", args.model)
+            seconds, peak = seconds_and_megabytes("table", tagged, "--by", "patient", "-o", output)
+            rows.append([suffix, f"{tagging:.1f}", f"{seconds:.1f}", f"{peak:,.0f}"])
+    print_table([f"{args.notes:,} notes", "tag (CPU s)", "table (CPU s)", "table (MB)"], rows)
+
+
+if __name__ == "__main__":
+    main()
