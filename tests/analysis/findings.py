@@ -30,7 +30,7 @@ def tagged(name, notes):
             placed = finding | {"start": start, "end": end}
             entities.append({field: placed.get(field) for field in KNOWN_FIELDS.names})
         rows += [record | entity for entity in entities or [dict.fromkeys(KNOWN_FIELDS.names)]]
-        lines.append(json.dumps(record | {"text": "", "entities": entities}) + "\n")
+        lines.append(json.dumps(record | {"text": "", "entities": entities}, default=str) + "\n")
     if name.endswith(".jsonl"):
         Path(name).write_text("".join(lines), "utf-8")
         return Path(name)

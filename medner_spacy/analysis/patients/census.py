@@ -26,7 +26,8 @@ def signs_of(passages: Iterable[Passage]) -> set[Sign]:
             if not (naming := naming_of(*fact.term)):
                 continue
             kind, key = naming.name
-            signs.add((_WRITTEN, kind, key, fact.text, 0))
+            if fact.text != naming.shown:
+                signs.add((_WRITTEN, kind, key, fact.text, 0))
             signs.add((_SHOWN, kind, key, naming.shown, 0))
             signs.add((_LABEL, kind, key, fact.label, 0))
             if naming.wider or len(naming.same) > 1:
@@ -48,15 +49,19 @@ def signs_of(passages: Iterable[Passage]) -> set[Sign]:
 
 class Census:
     def __init__(self, patients: Mapping[Sign, int]) -> None:
-        self._counts: dict[str, dict[Name, Counter[tuple[str, float]]]] = defaultdict(dict)
+        # Most names are seen once, and there may be a great many, so each has just one list.
+        self._patients, self._signs = patients, defaultdict[Name, list[Sign]](list)
         # Sorted, so that ties fall the same way wherever the signs were counted.
-        for (aspect, kind, key, text, number), count in sorted(patients.items()):
-            self._counts[aspect].setdefault(Name(Kind(kind), key), Counter())[text, number] = count
-        self.is_assessed = not self._counts[_UNASSESSED]
-        self.has_results = bool(self._counts[_MEASURED])
+        for sign in sorted(patients):
+            _, kind, key, _, _ = sign
+            self._signs[Name(Kind(kind), key)].append(sign)
+        aspects = {aspect for aspect, *_ in patients}
+        self.is_assessed, self.has_results = _UNASSESSED not in aspects, _MEASURED in aspects
 
     def _of(self, aspect: str, name: Name) -> Counter[tuple[str, float]]:
-        return self._counts[aspect].get(name) or Counter()
+        """How many patients have each text and number."""
+        signs = self._signs.get(name, ())
+        return Counter({sign[3:]: self._patients[sign] for sign in signs if sign[0] == aspect})
 
     def _commonest(self, aspect: str, name: Name) -> str:
         return next((text for (text, _), _ in self._of(aspect, name).most_common(1)), name.key)
@@ -69,15 +74,17 @@ class Census:
         return self._of(_LABEL, name).total() or self._of(_ALIAS, name).total()
 
     def names(self) -> list[Name]:
-        return list(self._counts[_SHOWN])
+        return sorted(
+            {Name(Kind(k), key) for aspect, k, key, *_ in self._patients if aspect == _LABEL}
+        )
 
     def written_as(self, text: str) -> list[Name]:
-        key = name_key(text)
-        return [
-            name
-            for name, spellings in self._counts[_WRITTEN].items()
-            if any(name_key(spelling) == key for spelling, _ in spellings)
-        ]
+        wanted = name_key(text)
+        return sorted(
+            Name(Kind(kind), key)
+            for aspect, kind, key, spelling, _ in self._patients
+            if aspect == _WRITTEN and name_key(spelling) == wanted
+        )
 
     def values(self, name: Name) -> Counter[tuple[str, float]]:
         """How many patients have each unit and value."""
@@ -100,8 +107,9 @@ class Census:
             return has.total(), self._of(_ANSWERED, name).total()
 
         by_role = defaultdict(list)
-        for name in sorted(self.names(), key=rank, reverse=True):
-            if any(rank(name)):
+        ranks = {name: rank(name) for name in self.names()}
+        for name in sorted(ranks, key=ranks.__getitem__, reverse=True):
+            if any(ranks[name]):
                 role = role_of(self._commonest(_LABEL, name))
                 by_role[Role.TEST if name.kind is Kind.TEST else role].append(name)
         return by_role

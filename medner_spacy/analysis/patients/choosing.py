@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ...concepts.matching import Matcher
@@ -64,8 +65,8 @@ def _wish(column: str, pick: str) -> Wish:
 def commonest_topics(census: Census, pick: str, warn: Warn) -> list[Status | Measure]:
     ranked, topics = census.commonest(), list[Status | Measure]()
     for role, limit in _COMMONEST.items():
-        names = [name for name in ranked[role] if not _is_covered(name, ranked[role])][:limit]
-        for name in names:
+        names = (name for name in ranked[role] if not _is_covered(name, ranked[role]))
+        for name in islice(names, limit):
             if name.kind is Kind.TEST:
                 topics += _measures(census.shown(name), name, pick, census, warn)
             else:

@@ -106,7 +106,7 @@ def narrower_than(name: Name) -> list[Name]:
     return found[1:]
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**15)
 def naming_of(label: str, text: str, concept: str | None, site: str | None) -> Naming | None:
     kind, written = kind_of(label), concept or text
     if kind is None:

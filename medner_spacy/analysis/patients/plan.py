@@ -17,7 +17,7 @@ from .naming import naming_of
 from .person import Age, Sex, is_age
 
 _AGE, _SEX, _FIRST_TOPIC = range(3)
-_REMEMBERED = 2**17
+_REMEMBERED = 2**15
 _WHOLE_NUMBERS = ("record", "start", "end")
 # Not `text`, or the trace would pass for tagged output.
 _TRACE_NAMES = """
