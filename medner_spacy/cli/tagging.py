@@ -20,10 +20,6 @@ Inputs = Annotated[
 ]
 
 
-def _comma_list(text: str) -> list[str]:
-    return text.replace("，", ",").replace(",", " ").split()
-
-
 @app.command()
 def tag(
     inputs: Inputs,
@@ -37,6 +33,10 @@ def tag(
         str, typer.Option(help="An installed model's name, or a pipeline's folder.")
     ] = READY_MODEL,
     text_column: TextColumn = None,
+    date_column: Annotated[
+        str | None,
+        typer.Option(help="The column with the day of writing, from which 3天前 and 昨日 count."),
+    ] = None,
     lines: Lines = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -54,7 +54,16 @@ def tag(
     from ..util.wording import counted
 
     options = TableOptions(tuple(text_column or ()), encoding, lines, sheet)
-    totals = run.tag(inputs, output, model, options, warn, context=context, overwrite=overwrite)
+    totals = run.tag(
+        inputs,
+        output,
+        model,
+        options,
+        warn,
+        context=context,
+        date_column=date_column,
+        overwrite=overwrite,
+    )
     survey = totals.survey
     if survey.text_columns and not text_column:
         typer.echo(f"Text column: {', '.join(sorted(survey.text_columns))}")
@@ -63,39 +72,6 @@ def tag(
     if totals.unassessed:
         warn("Negation was not assessed: add medner_assertion to the end of the pipeline.")
     exit_if_skipped(survey.bad)
-
-
-@app.command()
-def stats(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="TAGGED...", help="Files that `medner tag` wrote.")
-    ],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="An .html page, or a .csv file of every mention."),
-    ] = None,
-    by: Annotated[str | None, typer.Option(help="Compare the groups of this column.")] = None,
-    count: Annotated[str, typer.Option(help="The assertions that count.")] = "present,historical",
-    labels: Annotated[str, typer.Option(help="Only these labels: LABEL,...")] = "",
-    top: Annotated[int, typer.Option(min=1, help="How many mentions and pairs to list.")] = 10,
-    overwrite: Overwrite = False,
-) -> None:
-    """Count labels, mentions and their co-occurrence in tagged output."""
-    from ..analysis.statistics import statistics
-
-    result = statistics(
-        inputs,
-        output,
-        warn,
-        counted=_comma_list(count.lower()),
-        by=by,
-        labels=_comma_list(labels),
-        top=top,
-        overwrite=overwrite,
-    )
-    typer.echo(result.plain())
-    if output:
-        typer.echo(f"Wrote {output}")
 
 
 @app.command()

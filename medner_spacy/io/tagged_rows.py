@@ -8,16 +8,20 @@ from typing import Any
 
 from ..schema.attributes import DECLARED
 from ..schema.concepts import CONCEPT
+from ..schema.details import DETAILS
 from ..schema.findings import Findings, FindingSchema
 from ..schema.notes import COLUMN
+from ..schema.places import CONTEXT, SECTION
 from ..util.errors import MednerError, Warn
 from .cells import as_text, without_guard
-from .reading import TableOptions, open_tables
+from .reading import TableOptions
 from .sources import Source
 from .tables import Fields, Table
 from .tagged_columns import RECORD, is_entity_rows, with_our_spelling
+from .tagged_workbooks import open_tagged
 
 _FIELDS = FindingSchema().names
+KNOWN_FIELDS = FindingSchema([CONCEPT, SECTION, DETAILS, CONTEXT])
 
 
 class RowReader:
@@ -30,11 +34,14 @@ class RowReader:
         self, source: Source, options: TableOptions, tables: list[Table], warn: Warn
     ) -> None:
         self._source, self._options, self._tables = source, options, tables
+        self._is_guarded = source.suffix == ".csv"
         self._identity = _identity(tables[0])
         # Left of the text, a column of such a name is one that the notes had.
         after_text = tables[0].columns[tables[0].columns.index("text") :]
-        added = FindingSchema([CONCEPT, *DECLARED.values()]).names
-        self._fields = [name for name in added if name in _FIELDS or name in after_text]
+        added = FindingSchema([*DECLARED.values(), CONTEXT]).fields
+        own = [field for field in added if field.name in _FIELDS or field.name in after_text]
+        self._fields = [field.name for field in own]
+        self._words = [field.name for field in own if field.type is str]
         if RECORD not in self._identity:
             warn(f"Rows count as one record if they agree in {', '.join(self._identity)}.")
 
@@ -51,20 +58,24 @@ class RowReader:
         return tuple(as_text(row.get(name)) for name in self._identity)
 
     def _plain(self, cell: Any) -> Any:
-        is_guarded = isinstance(cell, str) and self._source.suffix == ".csv"
-        return without_guard(cell) if is_guarded else cell
+        return without_guard(cell) if self._is_guarded and isinstance(cell, str) else cell
 
     def _findings(self, rows: list[Fields]) -> Findings:
         found = [row for row in rows if row.get("label") not in (None, "")]
         findings: Findings = {name: [row.get(name) for row in found] for name in self._fields}
-        findings["text"] = [self._plain(as_text(cell)) for cell in findings["text"]]
-        findings["label"] = [self._plain(as_text(cell).strip()) for cell in findings["label"]]
-        findings["assertion"] = [
-            as_text(cell).strip().lower() or None for cell in findings["assertion"]
-        ]
-        if "concept" in findings:
-            findings["concept"] = [self._plain(as_text(c)) or None for c in findings["concept"]]
+        for name in self._words:
+            # Few cells differ, and most of those need no change.
+            cleaned = {cell: self._word(name, cell) for cell in set(findings[name])}
+            findings[name] = list(map(cleaned.__getitem__, findings[name]))
         return findings
+
+    def _word(self, name: str, cell: Any) -> str | None:
+        word = self._plain(as_text(cell))
+        if name == "text":
+            return word
+        if name == "label":
+            return word.strip()
+        return (word.strip().lower() if name == "assertion" else word) or None
 
     def _runs(self, tables: list[Table]) -> Iterator[list[Fields]]:
         """Neighbouring rows of one text, in its order."""
@@ -88,7 +99,7 @@ class RowReader:
         """Whether rows with one key contradict each other, as those of one sorted run never do."""
         seen: dict[int, Any] = {}
         contradicts, in_order, number = False, True, 0.0
-        with open_tables(self._source, self._options, lambda message: None) as opened:
+        with open_tagged(self._source, self._options, lambda message: None) as opened:
             tables = [with_our_spelling(table) for table in opened if isinstance(table, Table)]
             previous = None
             for rows in self._runs([t for t in tables if is_entity_rows(t.columns)]):
