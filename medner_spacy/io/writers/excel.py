@@ -5,7 +5,7 @@ Writing those through XlsxWriter takes three quarters as long as tagging, and op
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
@@ -26,7 +26,8 @@ _LONG_NUMBER = 10**11
 _FIRST_SAFE_DAY = date(1900, 3, 1)
 # What XML cannot hold, and text that looks like Excel's way of writing it.
 _UNFIT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_SHEET_START = (
+# io/tagged_workbooks.py knows our sheets by this, and reads the cells that `_Cells` writes.
+SHEET_START = (
     '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
     '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
     '<sheetViews><sheetView workbookViewId="0">'
@@ -40,25 +41,31 @@ _EMPTY = "<c/>"
 
 def write_excel(table: OutputTable, path: Path) -> list[str]:
     """Returns what the user should know of Excel's limits."""
+    return write_workbook([table], path)
+
+
+def write_workbook(tables: Sequence[OutputTable], path: Path) -> list[str]:
+    """Each table starts a sheet."""
     from openpyxl import Workbook
 
     workbook = Workbook()
-    workbook.active.title = table.title
     cells = _Cells(workbook)
-    header = "".join(map(cells.xml, table.names))
-    rows = _rows(table, cells)
+    workbook.remove(workbook.active)
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for number, first in enumerate(rows, 1):
-            if number > 1:
-                workbook.create_sheet(f"{table.title} {number}")
-            with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as member:
-                _write_sheet(member, chain([header, first], rows))
+        for table in tables:
+            header, rows = "".join(map(cells.xml, table.names)), _rows(table, cells)
+            # A table with no rows has its sheet too.
+            for number, first in enumerate(chain([next(rows, "")], rows), 1):
+                workbook.create_sheet(f"{table.title} {number}" if number > 1 else table.title)
+                name = f"xl/worksheets/sheet{len(workbook.worksheets)}.xml"
+                with archive.open(name, "w") as member:
+                    _write_sheet(member, chain(filter(None, [header, first]), rows))
         workbook.save(skeleton := io.BytesIO())
         with ZipFile(skeleton) as parts:
             for name in sorted({*parts.namelist()} - {*archive.namelist()}):
                 archive.writestr(name, parts.read(name))
     notices = []
-    if (sheets := len(workbook.worksheets)) > 1:
+    if (sheets := len(workbook.worksheets) - len(tables) + 1) > 1:
         notices.append(f"The rows run over {sheets} sheets, as one holds {MAX_ROWS:,}.")
     if cells.cut:
         notices.append(
@@ -71,7 +78,7 @@ def write_excel(table: OutputTable, path: Path) -> list[str]:
 def _write_sheet(member: Any, rows: Iterable[str]) -> None:
     """Takes rows until the sheet is full."""
     stream = io.BufferedWriter(member, 2**20)
-    size = stream.write(_SHEET_START.encode())
+    size = stream.write(SHEET_START.encode())
     for number, row in enumerate(rows, 1):
         size += stream.write(f'<row r="{number}">{row}</row>'.encode())
         if number == MAX_ROWS or size > _MAX_SHEET_BYTES:
