@@ -9,7 +9,7 @@ from typing import Any
 from ..schema.attributes import DECLARED
 from ..schema.concepts import CONCEPT
 from ..schema.details import DETAILS
-from ..schema.findings import Findings, FindingSchema
+from ..schema.findings import ABOUT, Findings, FindingSchema
 from ..schema.notes import COLUMN
 from ..schema.places import CONTEXT, SECTION
 from ..util.errors import MednerError, Warn
@@ -21,7 +21,7 @@ from .tagged_columns import RECORD, is_entity_rows, with_our_spelling
 from .tagged_workbooks import open_tagged
 
 _FIELDS = FindingSchema().names
-KNOWN_FIELDS = FindingSchema([CONCEPT, SECTION, DETAILS, CONTEXT])
+KNOWN_FIELDS = FindingSchema([ABOUT, CONCEPT, SECTION, DETAILS, CONTEXT])
 
 
 class RowReader:

@@ -38,6 +38,10 @@ ASSERTION = SpanAttributes(
     ),
     assertion_cue=Field("cue", str, "The words that decided the assertion, such as 否认."),
 )
+RELATIVE = "relative"
+ABOUT = SpanAttributes(
+    about=Field("about", str, "`relative` if it is said of another person, even in a denial.")
+)
 
 
 class FindingSchema:

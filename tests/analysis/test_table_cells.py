@@ -45,6 +45,12 @@ def test_a_family_history_and_a_differential_diagnosis_are_not_the_patients(medn
     assert column(medner, "肺结核", family, described) == {"肺结核": ["", ""]}
 
 
+@pytest.mark.parametrize("assertion", ["negated", "uncertain"])
+def test_a_relatives_denial_or_doubt_is_not_the_patients(medner, assertion):
+    theirs = [found("DISEASE", "哮喘", assertion, about="relative")]
+    assert column(medner, "哮喘", theirs) == {"哮喘": [""]}
+
+
 def test_a_site_joins_its_symptom(medner):
     pains = [[found("SYMPTOM", "疼痛", site=site)] for site in ("腹部", "头部")]
     assert column(medner, "腹痛", *pains) == {"腹痛": ["yes", ""]}

@@ -7,7 +7,7 @@ from spacy.tokens import Span
 
 from medner_spacy.schema.findings import ASSERTIONS
 from medner_spacy.schema.notes import COLUMN
-from tests.assertion.marked import decisions, marked_doc
+from tests.assertion.marked import decisions, marked_doc, pipeline
 
 
 def verdicts(spans):
@@ -128,3 +128,20 @@ def test_any_spans_in_any_text_get_a_class_and_a_cue_from_outside_them(nlp):
             cue = span._.assertion_cue
             assert (cue is None) == (span._.assertion == "present")
             assert cue is None or cue in doc[: span.start].text or cue in doc[span.end :].text
+
+
+@pytest.mark.parametrize(
+    ("line", "about"),
+    [
+        ("母亲无[哮喘|DISEASE|negated]。", "relative"),
+        ("否认[高血压|DISEASE|negated]家族史。", "relative"),
+        ("父亲可能是[肺癌|DISEASE|uncertain]。", "relative"),
+        ("母亲患[哮喘|DISEASE|family]。", "relative"),
+        ("母亲体健。患者无[哮喘|DISEASE|negated]。", None),
+        ("母亲代诉：无[发热|SYMPTOM|negated]。", None),
+    ],
+)
+def test_a_relatives_finding_stays_theirs_when_denied_or_in_doubt(line, about):
+    nlp = pipeline()
+    doc, assertions = marked_doc(nlp, line)
+    assert [(span._.assertion, span._.about) for span in nlp(doc).ents] == [(*assertions, about)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...io.writers.columns import Column
+from ...schema.findings import RELATIVE
 from .facts import Decision, Evidence, Fact, Passage, Weighed, as_number
 from .naming import GIVEN_UP, Kind, Naming, kind_of, naming_of
 
@@ -27,7 +28,7 @@ def text_column(heading: str) -> Column:
 
 def why_not_the_patients(fact: Fact) -> str:
     """Empty if it speaks of the patient as they are or were."""
-    if fact.section == "家族史":
+    if fact.about == RELATIVE or fact.section == "家族史":
         return _UNCOUNTED["family"]
     if fact.section == "鉴别诊断" and fact.assertion != "uncertain":
         return "describes another disease"

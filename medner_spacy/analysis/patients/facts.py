@@ -16,6 +16,7 @@ class Fact(NamedTuple):
     site: str | None = None
     assertion: str | None = None
     cue: str | None = None
+    about: str | None = None
     section: str | None = None
     start: Any = None
     end: Any = None

@@ -8,7 +8,9 @@ from spacy.tokens import Doc
 from ...schema import findings  # noqa: F401  (registers the extensions)
 
 
-@Language.factory("medner_assertion", assigns=["span._.assertion", "span._.assertion_cue"])
+@Language.factory(
+    "medner_assertion", assigns=["span._.assertion", "span._.assertion_cue", "span._.about"]
+)
 def make_assertion(nlp: Language, name: str) -> Callable[[Doc], Doc]:
     from .pipe import AssertionDetector
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...schema.findings import ASSERTIONS
+from ...schema.findings import ASSERTIONS, RELATIVE
 from ...text.structure.note import Structure
 from .compiled import CompiledRules
 from .dialogue import Dialogue
@@ -19,8 +19,8 @@ _QUIT, _SOUGHT = "戒", "待"
 
 def judge(
     structure: Structure, mentions: Mentions, rules: CompiledRules
-) -> tuple[list[str], list[str | None]]:
-    """Each mention's assertion, and the words that decided it."""
+) -> tuple[list[str], list[str | None], list[str | None]]:
+    """Each mention's assertion, the words that decided it, and whom it is about."""
     text, outline = structure.text, Outline(structure, rules)
     verdicts = Verdicts(_assess(structure, outline, mentions, rules))
     for subject, reply, cue, scope in outline.answers:
@@ -39,7 +39,8 @@ def judge(
         None if number == PRESENT else text[start:end].rstrip() if end > 0 else structure.column
         for number, start, end in zip(numbers, starts, ends, strict=True)
     ]
-    return [ASSERTIONS[number] for number in numbers], cues
+    about = [RELATIVE if is_theirs else None for is_theirs in verdicts.of_relatives().tolist()]
+    return [ASSERTIONS[number] for number in numbers], cues, about
 
 
 def _last_list(

@@ -8,7 +8,7 @@ from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc
 
 from ...io.kept_sources import SourceKeeper
-from ...schema.findings import ASSERTION
+from ...schema.findings import ABOUT, ASSERTION
 from ...schema.gold import SPANS_KEY
 from ...schema.structure import reading, structure_of
 from ...text.columns import IOB_BEGIN, IOB_INSIDE, characters_in, entity_columns
@@ -20,7 +20,7 @@ from .verdicts import Mentions
 
 
 class AssertionDetector(SourceKeeper):
-    """Sets `span._.assertion` and `span._.assertion_cue` on a Doc's flat and nested entities.
+    """Sets `span._.assertion`, `assertion_cue` and `about` on a Doc's flat and nested entities.
 
     It reads the layout that `medner_layout` has found, or finds it itself where that is absent.
     """
@@ -44,8 +44,13 @@ class AssertionDetector(SourceKeeper):
         kinds = np.fromiter(map(rules.kind_of, labels), np.int64, len(labels))
         seen = structure.visible.from_original
         with reading(doc):
-            assertions, cues = judge(structure, Mentions(seen(starts), seen(ends), kinds), rules)
-            ASSERTION.write(doc, starts.tolist(), ends.tolist(), labels, assertions, cues)
+            mentions = Mentions(seen(starts), seen(ends), kinds)
+            assertions, cues, about = judge(structure, mentions, rules)
+            entities = starts.tolist(), ends.tolist(), labels
+            ASSERTION.write(doc, *entities, assertions, cues)
+            # Most notes name no relative, and so need nothing stored.
+            if any(about) or any(*ABOUT.read(doc, zip(*entities, strict=True))):
+                ABOUT.write(doc, *entities, about)
         return doc
 
 

@@ -27,6 +27,7 @@ ONE_MENTION, LIST, CLAUSE = map(REACHES.index, ("mention", "list", "clause"))
 SECTION, HEADING = map(REACHES.index, ("section", "heading"))
 NEGATED, UNCERTAIN, PRESENT = map(ASSERTIONS.index, ("negated", "uncertain", "present"))
 ALLERGY = ASSERTIONS.index("allergy")
+FAMILY = ASSERTIONS.index("family")
 WORDING = KINDS.index("wording")
 _STOPS = {"comma": CLAUSE} | {reach: REACHES.index(reach) for reach in REACHES[CLAUSE:]}
 _COMMAS = {"never": 0, "alike": BEFORE_ALIKE, "any": BEFORE_ALIKE | BEFORE_OTHERS}

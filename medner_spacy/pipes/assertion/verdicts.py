@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .rules import KINDS, Reply
-from .tables import ALLERGY, NEGATED, PRESENT, UNCERTAIN
+from .tables import ALLERGY, FAMILY, NEGATED, PRESENT, UNCERTAIN
 
 # Sites, names and wording come after these, and no answer changes them.
 _ANSWERABLE_KINDS = KINDS.index("attribute")
@@ -49,6 +49,10 @@ class Verdicts:
 
     def __init__(self, assessed: np.ndarray) -> None:
         self.found, self._if_affirmed = assessed[0], assessed[1]
+
+    def of_relatives(self) -> np.ndarray:
+        """Which mentions are another person's, whether or not they are denied or in doubt."""
+        return self._if_affirmed[0] == FAMILY
 
     def is_asked(self, mention: int) -> bool:
         """没有发烧吧？ asks too."""
