@@ -194,8 +194,12 @@ class ValueParser:
         high = float((reference["high"] or reference["below"] or "inf").replace(",", ""))
         if low > high:
             return {}
-        least = min(0, details["value"]) if number["less"] else details["value"]
-        most = float("inf") if number["more"] else details.get("value_to", details["value"])
+        least: float = details["value"]
+        most: float = details.get("value_to") or least
+        if number["less"]:
+            least = min(0, least)
+        elif number["more"]:
+            most = float("inf")
         if least > high or (number["more"] and least == high):
             return {"flag": "high"}
         if most < low or (number["less"] and most == low):
