@@ -1,6 +1,5 @@
 """What medner_details costs, and how right its sites are: python -m benchmarks.details MODEL"""
 
-import argparse
 import time
 from collections import Counter
 from contextlib import redirect_stdout
@@ -14,6 +13,7 @@ from medner_spacy.schema.roles import role_of
 from medner_spacy.text.folding import fold
 from scripts.public_corpora import parts_of
 
+from .arguments import corpus_parser
 from .timing import print_table
 from .unseen import cdee_records
 
@@ -62,11 +62,7 @@ def cdee_sites(nlp: Language, records: list[dict]) -> Counter[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("--from", dest="folder", default="", help="a folder with the corpora")
-    parser.add_argument("--part", choices=["dev", "test"], default="test")
-    args = parser.parse_args()
+    args = corpus_parser(__doc__).parse_args()
     nlp = load_pipeline(args.model)
     if PIPE not in nlp.pipe_names:
         nlp.add_pipe(PIPE)

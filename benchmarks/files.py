@@ -3,8 +3,6 @@
 import argparse
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections import deque
 from functools import partial
@@ -24,6 +22,7 @@ from medner_spacy.pipelines.loading import load_pipeline
 from medner_spacy.tagging.run import tag
 from medner_spacy.util.shipped import shipped
 
+from .processes import seconds_and_megabytes
 from .timing import best_seconds, print_table
 
 # Each input with the output that it is timed with.
@@ -39,12 +38,6 @@ CASES = [
     ("texts", ".csv"),
 ]
 OLD_SHEET_ROWS = 65_535
-# Starts the command and prints its peak. A child of this large process would inherit our own.
-PEAK = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def make_notes(count: int) -> list[dict[str, str]]:
@@ -93,10 +86,9 @@ def tag_file(nlp: Language, source: Path, suffix: str) -> None:
 def peak_megabytes(model: str, source: Path, suffix: str) -> str:
     """Of the command's largest process."""
     output = source.with_name(f"peak{suffix}")
-    command = [sys.executable, "-m", "medner_spacy", "tag", source, "-o", output, "--model", model]
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *map(str, command)]))
+    _, peak = seconds_and_megabytes("tag", source, "-o", output, "--model", model)
     shutil.rmtree(output) if output.is_dir() else output.unlink()
-    return f"{peak / 1024:,.0f}"
+    return f"{peak:,.0f}"
 
 
 def main() -> None:

@@ -2,29 +2,15 @@
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from .files import make_notes
+from .processes import seconds_and_megabytes
 from .timing import print_table
 
 FORMATS = [".csv", ".parquet", ".jsonl", ".xlsx", ".spacy"]
 _NOTES_A_PATIENT = 4
-# Starts the command and prints its processor time and peak. A child of ours would inherit our own.
-_USAGE = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-    "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-)
-
-
-def seconds_and_megabytes(*arguments: object) -> tuple[float, float]:
-    command = [sys.executable, "-m", "medner_spacy", *map(str, arguments), "--overwrite"]
-    seconds, megabytes = subprocess.check_output([sys.executable, "-c", _USAGE, *command]).split()
-    return float(seconds), float(megabytes)
 
 
 def write_notes(count: int, path: Path) -> None:

@@ -4,7 +4,7 @@ from itertools import repeat
 
 import pytest
 
-from medner_spacy.schema.findings import FindingSchema
+from medner_spacy.schema.findings import ABOUT, FindingSchema
 from medner_spacy.serving.limits import MOST_BYTES, MOST_CHARACTERS, MOST_TEXTS
 from medner_spacy.serving.schema import answer_models
 from tests.serving.client import JSON, ask, connect, exchange, serving
@@ -13,12 +13,14 @@ from tests.support import blank
 
 SECRET = "张某HIV"
 
+SCHEMA = FindingSchema([ABOUT])
+
 
 def result_of(doc):
     return {
         "entities": [
             finding | {"confidence": pytest.approx(finding["confidence"], abs=1e-3)}
-            for finding in FindingSchema().rows(doc, doc.text)
+            for finding in SCHEMA.rows(doc, doc.text)
         ]
     }
 
@@ -28,12 +30,10 @@ def test_one_text_and_a_batch(url, direct):
     status, result = ask(url, "/tag", {"text": text})
     assert status == 200
     negated = dict(
-        zip(
-            FindingSchema().names, ("糖尿病", "DISEASE", 8, 11, 1.0, "negated", "否认"), strict=True
-        )
+        zip(SCHEMA.names, ("糖尿病", "DISEASE", 8, 11, 1.0, "negated", "否认", None), strict=True)
     )
     assert result["entities"][-1] == negated
-    answer, _ = answer_models(FindingSchema())
+    answer, _ = answer_models(SCHEMA)
     assert answer.model_validate(result, strict=True).model_dump() == result
     for texts in ([text, "", " \n", "头痛\0", text], []):
         expected = {"results": [result_of(direct(each)) for each in texts]}

@@ -5,16 +5,14 @@ from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-import numpy as np
 from spacy.tokens import Doc
 
 from ...io.kept_sources import SourceKeeper
 from ...schema.details import DETAILS
-from ...schema.gold import SPANS_KEY, all_entities
+from ...schema.mentions import mentions_of
 from ...schema.notes import written_on
 from ...schema.roles import Role, role_of
 from ...schema.structure import structure_of
-from ...text.columns import entity_columns
 from ...text.folding import fold
 from .dating import read_dates
 from .durations import HabitReader, read_durations
@@ -59,7 +57,7 @@ class DetailReader(SourceKeeper):
         self._add(path)
 
     def __call__(self, doc: Doc) -> Doc:
-        starts, ends, labels = _entities(doc)
+        starts, ends, labels = mentions_of(doc, longest_first=False)
         if not labels:
             return doc
         structure = structure_of(doc)
@@ -77,11 +75,3 @@ class DetailReader(SourceKeeper):
 @lru_cache(maxsize=1024)
 def _meaning_of(label: str) -> tuple[str, Role | None]:
     return fold(label), role_of(label)
-
-
-def _entities(doc: Doc) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    if doc.spans.get(SPANS_KEY):
-        starts, ends, labels = zip(*all_entities(doc), strict=True)
-        return np.array(starts), np.array(ends), list(labels)
-    flat = entity_columns(doc)
-    return flat.starts, flat.ends, list(map(doc.vocab.strings.__getitem__, flat.labels.tolist()))
