@@ -1,7 +1,6 @@
 """Rules files: reading and checking one, and laying several over each other."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,8 +8,9 @@ from itertools import filterfalse, product
 from math import prod
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from ...io.toml_files import parse_toml
 from ...schema import roles
 from ...schema.findings import ASSERTIONS
 from ...text.folding import fold
@@ -100,16 +100,7 @@ def spelling_of(words: str) -> str:
 
 
 def parse_rules(source: str, name: str) -> RulesFile:
-    """`name` is for errors."""
-    try:
-        return RulesFile.model_validate(tomllib.loads(source))
-    except tomllib.TOMLDecodeError as error:
-        raise MednerError(f"{name}: not valid TOML: {error}.") from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(str(part) for part in fault["loc"] if part != "[key]")
-        cause = "No such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
-        raise MednerError(f"{name}: {where}: {cause}.") from None
+    return parse_toml(RulesFile, source, name)
 
 
 @dataclass

@@ -1,14 +1,14 @@
 """Words files: reading and checking one, and laying several over each other."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from ...io.toml_files import parse_toml
 from ...text.folding import fold
 from ...text.patterns import any_of
 from ...util.errors import MednerError
@@ -60,16 +60,7 @@ class WordsFile(BaseModel):
 
 
 def parse_words(source: str, name: str) -> WordsFile:
-    """`name` is for errors."""
-    try:
-        return WordsFile.model_validate(tomllib.loads(source))
-    except tomllib.TOMLDecodeError as error:
-        raise MednerError(f"{name}: not valid TOML: {error}.") from None
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(str(part) for part in fault["loc"] if part != "[key]")
-        cause = "No such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
-        raise MednerError(f"{name}: {where}: {cause}.") from None
+    return parse_toml(WordsFile, source, name)
 
 
 @dataclass
