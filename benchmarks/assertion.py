@@ -60,7 +60,8 @@ def time_beside(model: str, texts: list[str]) -> None:
     rows = [[name, f"{1e6 * seconds / characters:.2f}"] for name, seconds in best.items()]
     print_table(["step", "µs a character"], rows)
     added = sum(best[name] for name in PIPES)
-    print(f"\nLayout and assertion add {added / (sum(best.values()) - added):.0%} to tagging time.")
+    tagging = best["tokenizer"] + best["ner_crf"]
+    print(f"\nLayout and assertion add {added / tagging:.0%} to the time of finding entities.")
 
 
 def time_floods() -> None:

@@ -17,7 +17,7 @@ from medner_spacy.training.run import train_on_texts
 
 from .labelled import labelled_texts
 from .steps import STUDENT, TAUGHT, WORK, gold_texts, sources_folder
-from .variations import varied
+from .variations import alone_in_fields, varied
 
 STUDENT_SETTINGS = {
     "initialize.after_init.epochs": 1,
@@ -45,7 +45,7 @@ def main() -> None:
     dev = gold_texts("dev", folder)
     texts = gold * 2 + varied(gold, folder, seed=1) + read_texts(TAUGHT)
     base = train_on_texts(texts, dev, WORK / "taught-student", overrides=STUDENT_SETTINGS)
-    texts = gold * 2 + varied(gold[::2], folder, seed=2)
+    texts = gold * 2 + varied(gold[::2], folder, seed=2) + alone_in_fields(500, seed=2)
     finished = [
         train_on_texts(
             texts,

@@ -26,6 +26,10 @@ GIVEN_NAMES = (
     "爱妹香月建国志文辉力永健世广义兴良海山仁波宁贵福生龙元全胜学祥才发新利清飞彬富顺信子小晓思"
     "雨欣怡浩宇"
 )
+# Headings that say nothing of what follows them.
+VAGUE_FIELDS = (
+    "备注 内容 其他 名称 摘要 说明 记载 附记 病程记录 护理记录 随访记录 原始记录 今日记录"
+)
 LETTERS = "ABCDEFGHIKLMNOPRSTUV"
 
 
@@ -97,3 +101,16 @@ def varied(texts: Sequence[GoldText], folder: str, seed: int) -> list[GoldText]:
             position = end
         copies.append(gold_text({"text": copy + text[position:], "label": entities}))
     return copies
+
+
+def alone_in_fields(per_label: int, seed: int) -> list[GoldText]:
+    """Listed names as a field's whole value, where a model would else take 乌梅 for a person."""
+    rng, listed, texts = random.Random(seed), names_by_label(), []
+    for label in ("HERB", "HERB", "DRUG", "DISEASE", "TEST"):
+        names = [name for name in listed[label] if len(name) > 1 and not name.isascii()]
+        for name in rng.choices(names, k=per_label):
+            field = rng.choice(VAGUE_FIELDS.split()) + "："
+            entity = Entity(len(field), len(field) + len(name), label)
+            text = field + name + rng.choice(["。", "。", "", "\n"])
+            texts.append(gold_text({"text": text, "label": [entity]}))
+    return texts
