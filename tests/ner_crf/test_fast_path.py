@@ -8,6 +8,7 @@ import threading
 
 import numpy as np
 import pytest
+import spacy
 from thinc.api import Adam, fix_random_seed
 
 from medner_spacy.pipes.ner_crf.encoding import potentials_of
@@ -87,9 +88,12 @@ def test_a_failed_batch_goes_to_the_error_handler(default, monkeypatch):
     assert [doc.text for doc in failed] == SAMPLE
 
 
-def test_a_pickle_leaves_the_tables_out(default):
-    default("头痛")
-    assert len(pickle.dumps(default.get_pipe("ner_crf"))) < 10_000_000
+def test_a_pickle_leaves_the_tables_out(default, tmp_path):
+    default.to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    before = len(pickle.dumps(nlp.get_pipe("ner_crf")))
+    nlp("头痛")
+    assert len(pickle.dumps(nlp.get_pipe("ner_crf"))) < 1.5 * before
 
 
 def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):

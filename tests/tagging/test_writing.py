@@ -158,6 +158,15 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(medner):
     assert "entities, not texts" in medner.refusal("tag", "new/out.csv", "-o", "again.csv")
 
 
+@pytest.fixture
+def interruptible():
+    """A shell's background job starts with Ctrl+C ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("suffix", [*TABLES, ".jsonl", ".spacy", ".html"])
 def test_an_interrupted_run_leaves_the_old_output_alone(medner, models, monkeypatch, suffix, stop):
