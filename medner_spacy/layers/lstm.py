@@ -1,20 +1,25 @@
-"""One direction of an LSTM on a CPU, as Numba kernels for training and tagging alike.
+"""A BiLSTM on a CPU, as Numba kernels for training and tagging alike.
+
+Where the recurrence is block-diagonal, each block of each direction is a narrow LSTM of its own,
+called a strand here. A dense recurrence has one strand a direction.
 
 Sequences queue up in a few lanes, which advance together, so there is no padding. Each lane's
 arithmetic is its own: a sequence gives the same bits in any batch. Gates are in torch's order.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..util.compiling import inlined, kernel
+from ..util.simd import WIDTH, aligned, aligned_empty, clip, load, multiply_add, padded, store
+from .product import multiply
 
 # As many as keep their gates in the first-level cache.
 LANES = 16
 NO_ROW = -1
-CACHE_LINE = 64
+GATES = 4
 
 
 class Plan(NamedTuple):
@@ -48,189 +53,203 @@ def _plan(lengths: np.ndarray, order: np.ndarray, ends: np.ndarray) -> tuple:
     return tokens[:n_steps], edges
 
 
-def aligned(weights: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line. NumPy's may not, which slows a product by a third."""
-    spare = np.empty(weights.nbytes + CACHE_LINE, np.uint8)
-    copy = np.ndarray(weights.shape, weights.dtype, spare, -spare.ctypes.data % CACHE_LINE)
-    copy[...] = weights
-    return copy
+class Strands(NamedTuple):
+    """The weights as the kernels take them. Each gate is padded with zeros to whole vectors.
+
+    input: (strands, inputs, gates * cells)
+    hidden: (strands, cells, gates * cells)
+    bias: (strands, 1, gates * cells)
+    """
+
+    input: np.ndarray
+    hidden: np.ndarray
+    bias: np.ndarray
+
+
+def strands_of(ways: list[list[np.ndarray]]) -> Strands:
+    W_input, W_hidden, b_input, b_hidden = map(np.stack, zip(*ways, strict=True))
+    size = W_hidden.shape[-1]
+
+    def arranged(weights: np.ndarray, depth: int) -> np.ndarray:
+        by_gate = weights.reshape(2, GATES, -1, size, weights.shape[-1]).transpose(0, 2, 4, 1, 3)
+        result = np.zeros((*by_gate.shape[:2], depth, GATES, padded(size)), np.float32)
+        result[:, :, : weights.shape[-1], :, :size] = by_gate
+        return result.reshape(-1, depth, GATES * padded(size))
+
+    return Strands(
+        arranged(W_input, W_input.shape[-1]),
+        aligned(arranged(W_hidden, padded(size))),
+        arranged((b_input + b_hidden)[..., None], 1),
+    )
+
+
+def _by_direction(arranged: np.ndarray, size: int) -> np.ndarray:
+    """From the layout of `Strands` back to (2, gates * hidden, depth)."""
+    depth = arranged.shape[1]
+    by_gate = arranged.reshape(2, len(arranged) // 2, depth, GATES, -1)[..., :size]
+    return np.ascontiguousarray(by_gate.transpose(0, 3, 1, 4, 2)).reshape(2, -1, depth)
 
 
 @inlined
-def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, which vectorises. The error is under 1e-5."""
-    f = np.float32
-    x = f(6.3) if x > f(6.3) else x
-    x = f(-6.3) if x < f(-6.3) else x
+def _tanh(x: Any) -> Any:
+    """Lambert's continued fraction. The error is under 1e-5."""
+    x = clip(x, -6.3, 6.3)
     s = x * x
-    above = (((s + f(990)) * s + f(135135)) * s + f(4729725)) * s + f(34459425)
-    below = (((f(45) * s + f(13860)) * s + f(945945)) * s + f(16216200)) * s + f(34459425)
-    return x * above / below
+    above = multiply_add(multiply_add(multiply_add(s + 990, s, 135135), s, 4729725), s, 34459425)
+    below = multiply_add(multiply_add(multiply_add(45, s, 13860), s, 945945), s, 16216200)
+    return x * above / multiply_add(below, s, 34459425)
+
+
+@inlined
+def _sigmoid(x: Any) -> Any:
+    return multiply_add(_tanh(x * 0.5), 0.5, 0.5)
 
 
 @kernel
-def add_product(left: np.ndarray, right: np.ndarray, out: np.ndarray, n_rows: int) -> None:
-    """out += left @ right on the first rows, taken in pairs.
-
-    At these sizes it keeps up with BLAS, and it needs neither the GIL nor a thread pool. Time any
-    change: written with a counter of pairs, the inner loop does not vectorise.
-    """
-    depth, width = right.shape
-    for block in range(depth // 4):
-        k = 4 * block
-        for i in range(0, n_rows, 2):
-            a0, a1, a2, a3 = left[i, k], left[i, k + 1], left[i, k + 2], left[i, k + 3]
-            b0, b1 = left[i + 1, k], left[i + 1, k + 1]
-            b2, b3 = left[i + 1, k + 2], left[i + 1, k + 3]
-            for j in range(width):
-                w0, w1, w2, w3 = right[k, j], right[k + 1, j], right[k + 2, j], right[k + 3, j]
-                out[i, j] += a0 * w0 + a1 * w1 + a2 * w2 + a3 * w3
-                out[i + 1, j] += b0 * w0 + b1 * w1 + b2 * w2 + b3 * w3
-    for k in range(depth - depth % 4, depth):
-        for i in range(n_rows):
-            for j in range(width):
-                out[i, j] += left[i, k] * right[k, j]
-
-
-@kernel
-def sweep(
+def _sweep(
     table: np.ndarray,
     rows: np.ndarray,
     recurrent: np.ndarray,
     plan: Plan,
     reverse: int,
     outputs: np.ndarray,
-    gates: np.ndarray,
-    cells: np.ndarray,
+    first_column: int,
+    saved: np.ndarray,
 ) -> None:
-    """Fill `outputs[:, reverse]`, and `gates` and `cells` unless they are empty.
-
-    A token's input to the gates is the sum of its `rows` of `table`, up to the first NO_ROW.
-    """
+    """Run one strand. Unless `saved` is empty, it receives each token's gates and cells."""
     size, width = recurrent.shape
     tokens, edges = plan
     z = np.zeros((LANES, width), np.float32)
     h, c = np.zeros((LANES, size), np.float32), np.zeros((LANES, size), np.float32)
-    # A sigmoid is a tanh at half the scale.
-    scale = np.empty(width, np.float32)
-    for j in range(width):
-        scale[j] = 1.0 if j // size == 2 else 0.5
     for count in range(len(tokens)):
         step, busy = len(tokens) - 1 - count if reverse else count, 0
         for lane in range(LANES):
             t = tokens[step, lane]
+            if t >= 0:
+                busy = lane + 1
+                if edges[t + reverse]:
+                    for j in range(0, size, WIDTH):
+                        store(h, lane, j, 0)
+                        store(c, lane, j, 0)
+        multiply(h, recurrent, z, busy)
+        for lane in range(busy):
+            t = tokens[step, lane]
             if t < 0:
                 continue
-            busy = lane + 1
-            if edges[t + reverse]:
-                for j in range(size):
-                    h[lane, j] = c[lane, j] = 0.0
-            row = np.uint32(rows[t, 0])
-            for j in range(width):
-                z[lane, j] = table[row, j]
-            for column in range(1, rows.shape[1]):
-                if rows[t, column] == NO_ROW:
-                    break
-                row = np.uint32(rows[t, column])
-                for j in range(width):
-                    z[lane, j] += table[row, j]
-        add_product(h, recurrent, z, busy)
-        for lane in range(busy):
-            if tokens[step, lane] < 0:
-                continue
-            t = np.uint64(tokens[step, lane])
-            for j in range(width):
-                z[lane, j] = _tanh(z[lane, j] * scale[j]) * scale[j] + (np.float32(1) - scale[j])
-            for j in range(size):
-                c[lane, j] = z[lane, size + j] * c[lane, j] + z[lane, j] * z[lane, 2 * size + j]
-            for j in range(size):
-                h[lane, j] = z[lane, 3 * size + j] * _tanh(c[lane, j])
-            for j in range(size):
-                outputs[t, reverse, j] = h[lane, j]
-            if len(gates):
-                for j in range(width):
-                    gates[t, j] = z[lane, j]
-                for j in range(size):
-                    cells[t, j] = c[lane, j]
+            for j in range(0, size, WIDTH):
+                i, f = load(z, lane, j), load(z, lane, size + j)
+                g, o = load(z, lane, 2 * size + j), load(z, lane, 3 * size + j)
+                for column in range(rows.shape[1]):
+                    row = rows[t, column]
+                    if row == NO_ROW:
+                        break
+                    i, f = i + load(table, row, j), f + load(table, row, size + j)
+                    g, o = g + load(table, row, 2 * size + j), o + load(table, row, 3 * size + j)
+                i, f, g, o = _sigmoid(i), _sigmoid(f), _tanh(g), _sigmoid(o)
+                cell = multiply_add(f, load(c, lane, j), i * g)
+                output = o * _tanh(cell)
+                if len(saved):
+                    store(saved, t, j, i)
+                    store(saved, t, size + j, f)
+                    store(saved, t, 2 * size + j, g)
+                    store(saved, t, 3 * size + j, o)
+                    store(saved, t, 4 * size + j, load(c, lane, j))
+                    store(saved, t, 5 * size + j, load(h, lane, j))
+                store(c, lane, j, cell)
+                store(h, lane, j, output)
+                store(outputs, t, first_column + j, output)
 
 
 @kernel
 def _sweep_back(
     d_outputs: np.ndarray,
+    first_column: int,
     recurrent: np.ndarray,
     plan: Plan,
     reverse: int,
-    gates: np.ndarray,
-    cells: np.ndarray,
-    earlier_cells: np.ndarray,
-    d_inputs: np.ndarray,
+    saved: np.ndarray,
+    d_table: np.ndarray,
 ) -> None:
-    """Fill `d_inputs` with the gradient by each token's input to the gates."""
+    """Fill `d_table` with the gradient by each token's input to one strand's gates."""
     width, size = recurrent.shape
     tokens, edges = plan
-    one = np.float32(1)
     dz = np.zeros((LANES, width), np.float32)
     dh, dc = np.zeros((LANES, size), np.float32), np.zeros((LANES, size), np.float32)
     for count in range(len(tokens)):
         step, busy = count if reverse else len(tokens) - 1 - count, 0
         for lane in range(LANES):
-            if tokens[step, lane] < 0:
+            t = tokens[step, lane]
+            if t < 0:
                 continue
-            t, busy = np.uint64(tokens[step, lane]), lane + 1
-            if edges[tokens[step, lane] + 1 - reverse]:
-                for j in range(size):
-                    dh[lane, j] = dc[lane, j] = 0.0
-            for j in range(size):
-                squashed, d_output = _tanh(cells[t, j]), dh[lane, j] + d_outputs[t, reverse, j]
-                dc[lane, j] += d_output * gates[t, 3 * size + j] * (one - squashed * squashed)
-                dh[lane, j] = d_output * squashed
-            for j in range(size):
-                i, g = gates[t, j], gates[t, 2 * size + j]
-                dz[lane, j] = dc[lane, j] * g * i * (one - i)
-                dz[lane, 2 * size + j] = dc[lane, j] * i * (one - g * g)
-            for j in range(size):
-                f, o = gates[t, size + j], gates[t, 3 * size + j]
-                dz[lane, size + j] = dc[lane, j] * earlier_cells[t, j] * f * (one - f)
-                dz[lane, 3 * size + j] = dh[lane, j] * o * (one - o)
-            for j in range(size):
-                dc[lane, j] *= gates[t, size + j]
-                dh[lane, j] = 0.0
-            for j in range(width):
-                d_inputs[t, j] = dz[lane, j]
-        add_product(dz, recurrent, dh, busy)
+            busy = lane + 1
+            for j in range(0, size, WIDTH):
+                if edges[t + 1 - reverse]:
+                    store(dh, lane, j, 0)
+                    store(dc, lane, j, 0)
+                i, f = load(saved, t, j), load(saved, t, size + j)
+                g, o = load(saved, t, 2 * size + j), load(saved, t, 3 * size + j)
+                earlier_cell = load(saved, t, 4 * size + j)
+                squashed = _tanh(multiply_add(f, earlier_cell, i * g))
+                d_output = load(dh, lane, j) + load(d_outputs, t, first_column + j)
+                d_cell = load(dc, lane, j) + d_output * o * (1 - squashed * squashed)
+                store(dc, lane, j, d_cell * f)
+                store(dz, lane, j, d_cell * g * i * (1 - i))
+                store(dz, lane, size + j, d_cell * earlier_cell * f * (1 - f))
+                store(dz, lane, 2 * size + j, d_cell * i * (1 - g * g))
+                store(dz, lane, 3 * size + j, d_output * squashed * o * (1 - o))
+            for j in range(0, width, WIDTH):
+                store(d_table, t, j, load(dz, lane, j))
+        multiply(dz, recurrent, dh, busy)
+
+
+def sweeps(
+    tables: np.ndarray, rows: np.ndarray, hidden: np.ndarray, plan: Plan, saved: np.ndarray
+) -> np.ndarray:
+    """Every strand's output side by side, with its padding.
+
+    A token's input to a strand's gates is the sum of its `rows` of that strand's table, up to the
+    first NO_ROW.
+    """
+    n_strands, size, _ = hidden.shape
+    outputs = aligned_empty(len(rows), n_strands * size)
+    for k in range(n_strands):
+        _sweep(tables[k], rows, hidden[k], plan, 2 * k // n_strands, outputs, k * size, saved[k])
+    return outputs
 
 
 def both_ways(
     ways: list[list[np.ndarray]], inputs: np.ndarray, lengths: np.ndarray, is_train: bool
 ) -> tuple[np.ndarray, Callable]:
     """(tokens, inputs) to (tokens, 2 * hidden), for sequences laid end to end."""
-    plan, (width, size) = plan_of(lengths), ways[0][1].shape
-    rows = np.arange(len(inputs), dtype=np.int32)[:, None].copy()
-    outputs = np.empty((len(inputs), 2, size), np.float32)
-    gates = np.empty((2, len(inputs) * is_train, width), np.float32)
-    cells = np.empty((2, len(inputs) * is_train, size), np.float32)
-    for reverse, (W_input, W_hidden, b_input, b_hidden) in enumerate(ways):
-        table = inputs @ W_input.T
-        table += b_input + b_hidden
-        saved = gates[reverse], cells[reverse]
-        sweep(table, rows, aligned(W_hidden.T), plan, reverse, outputs, *saved)
+    plan, strands, size = plan_of(lengths), strands_of(ways), ways[0][1].shape[1]
+    n_strands, cells, width = strands.hidden.shape
+    tables = inputs @ strands.input
+    tables += strands.bias
+    rows = np.arange(len(inputs), dtype=np.int32).reshape(-1, 1)
+    saved = aligned_empty(n_strands, len(inputs) * is_train, width + 2 * cells)
+    outputs = sweeps(tables, rows, strands.hidden, plan, saved)
 
     def backprop(d_flat: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        d_outputs = np.ascontiguousarray(d_flat).reshape(outputs.shape)
-        d_inputs, d_table, d_weights = np.zeros_like(inputs), np.empty_like(gates[0]), []
-        for reverse, (W_input, W_hidden, _, _) in enumerate(ways):
-            saved = gates[reverse], cells[reverse], _earlier(cells[reverse], plan, reverse)
-            _sweep_back(d_outputs, aligned(W_hidden), plan, reverse, *saved, d_table)
-            d_inputs += d_table @ W_input
-            d_hidden = d_table.T @ _earlier(outputs[:, reverse], plan, reverse)
-            d_weights += [d_table.T @ inputs, d_hidden, *[d_table.sum(axis=0)] * 2]
-        return d_inputs, d_weights
+        d_outputs = with_padding(d_flat, n_strands)
+        transposed, d_tables = aligned(strands.hidden.swapaxes(1, 2)), np.empty_like(tables)
+        d_inputs = np.zeros_like(inputs)
+        for k, d_table in enumerate(d_tables):
+            reverse = 2 * k // n_strands
+            _sweep_back(d_outputs, k * cells, transposed[k], plan, reverse, saved[k], d_table)
+            d_inputs += d_table @ strands.input[k].T
+        earlier_outputs = saved[:, :, -cells:][:, :, :size]
+        d_input = _by_direction(inputs.T @ d_tables, size)
+        d_hidden = _by_direction(earlier_outputs.swapaxes(1, 2) @ d_tables, size)
+        d_bias = _by_direction(np.ones((1, len(inputs)), np.float32) @ d_tables, size)[..., 0]
+        by_direction = zip(d_input, d_hidden, d_bias, d_bias, strict=True)
+        return d_inputs, [gradient for way in by_direction for gradient in way]
 
-    return outputs.reshape(len(inputs), -1), backprop
+    return outputs.reshape(len(inputs), n_strands, -1)[..., :size].reshape(len(inputs), -1), backprop
 
 
-def _earlier(states: np.ndarray, plan: Plan, reverse: int) -> np.ndarray:
-    """The state that each token started from."""
-    earlier = np.roll(states, -1 if reverse else 1, axis=0)
-    earlier[plan.edges[1:] if reverse else plan.edges[:-1]] = 0.0
-    return np.ascontiguousarray(earlier)
+def with_padding(values: np.ndarray, n_strands: int) -> np.ndarray:
+    """Rows that have a value for each cell, laid out as `sweeps` lays its outputs."""
+    size = values.shape[1] // n_strands
+    result = np.zeros((len(values), n_strands, padded(size)), np.float32)
+    result[..., :size] = values.reshape(len(values), n_strands, size)
+    return result.reshape(len(values), -1)

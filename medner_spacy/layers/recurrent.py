@@ -11,7 +11,7 @@ import numpy as np
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from ..util.errors import require
+from ..util.errors import MednerError, require
 
 Encoder: TypeAlias = Model[list[Floats2d], list[Floats2d]]
 _GATES = {"lstm": 4, "gru": 3}
@@ -19,21 +19,27 @@ _WEIGHTS = ("W_input", "W_hidden", "b_input", "b_hidden")
 _DIRECTIONS = ("forward", "backward")
 
 
-def build_bilstm_encoder(hidden: int = 128, depth: int = 1, keep_input: bool = False) -> Encoder:
-    """With `keep_input`, each output vector ends with the token's input vector."""
-    return _encoder("lstm", hidden, depth, keep_input)
+def build_bilstm_encoder(
+    hidden: int = 128, depth: int = 1, keep_input: bool = False, blocks: int = 1
+) -> Encoder:
+    """With `keep_input`, each output vector ends with the token's input vector.
+
+    The cells fall in `blocks`, and a gate reads only its own block's state. That sets the shape of
+    fresh weights, and loaded ones keep theirs.
+    """
+    return _encoder("lstm", hidden, depth, keep_input, blocks)
 
 
 def build_bigru_encoder(hidden: int = 128, depth: int = 1) -> Encoder:
-    return _encoder("gru", hidden, depth, keep_input=False)
+    return _encoder("gru", hidden, depth, keep_input=False, blocks=1)
 
 
-def _encoder(cell: str, hidden: int, depth: int, keep_input: bool) -> Encoder:
+def _encoder(cell: str, hidden: int, depth: int, keep_input: bool, blocks: int) -> Encoder:
     names = [name for level in range(depth) for way in weight_names(level) for name in way]
     return Model(
         f"bi{cell}",
         forward,
-        init=init,
+        init=partial(init, blocks),
         dims={"nI": None, "nO": None if keep_input else 2 * hidden},
         params=dict.fromkeys(names),
         attrs={
@@ -46,15 +52,17 @@ def _encoder(cell: str, hidden: int, depth: int, keep_input: bool) -> Encoder:
     )
 
 
-def init(model: Encoder, X: list[Floats2d] | None = None, Y: object = None) -> None:
+def init(blocks: int, model: Encoder, X: list[Floats2d] | None = None, Y: object = None) -> None:
     if X:
         model.set_dim("nI", X[0].shape[1])
     hidden = model.attrs["hidden"]
+    if blocks < 1 or hidden % blocks:
+        raise MednerError(f"The BiLSTM's blocks ({blocks}) must divide its hidden ({hidden}).")
     model.set_dim("nO", 2 * hidden + model.attrs["keep_input"] * model.get_dim("nI"))
     gates = _GATES[model.attrs["cell"]] * hidden
     for name in model.param_names:
         inputs = model.get_dim("nI") if name.endswith("_0") else 2 * hidden
-        columns = inputs if name.startswith("W_input") else hidden
+        columns = inputs if name.startswith("W_input") else hidden // blocks
         shape = (gates, columns) if name.startswith("W") else (gates,)
         value = np.random.uniform(-(hidden**-0.5), hidden**-0.5, shape)
         model.set_param(name, model.ops.asarray(value.astype(np.float32)))

@@ -11,11 +11,13 @@ from thinc.api import Model
 
 from ..util.batching import bounds_of
 from ..util.compiling import kernel
+from ..util.simd import aligned, aligned_empty, padded
 from . import lexicon_bilstm, lstm
 from .characters import TokenNumbers
+from .product import multiply
 from .recurrent import weight_names
 
-LINEAR_BLOCK = 96
+LINEAR_BLOCK = 16
 
 
 def can_table(model: Model) -> bool:
@@ -56,15 +58,16 @@ class Tabled:
         self._sources = _sources(model)
         self.lexicon, characters, features, *ways, weights, bias = self._sources
         self._n_characters, split = characters.shape
-        self._ways = []
-        for W_input, W_hidden, b_input, b_hidden in (ways[:4], ways[4:]):
-            table = np.empty((len(characters) + len(features), len(W_input)), np.float32)
-            np.matmul(characters, W_input[:, :split].T, out=table[: len(characters)])
-            np.matmul(features, W_input[:, split:].T, out=table[len(characters) :])
-            table[: len(characters)] += b_input + b_hidden
-            self._ways.append((table, lstm.aligned(W_hidden.T)))
-        self._head = np.pad(weights, ((0, len(bias) % 2), (0, 0)))
-        self._bias = bias.copy()
+        strands = lstm.strands_of([ways[:4], ways[4:]])
+        n_strands, _, width = strands.hidden.shape
+        self._hidden = strands.hidden
+        self._tables = aligned_empty(n_strands, len(characters) + len(features), width)
+        for table, inputs, gate_bias in zip(self._tables, strands.input, strands.bias, strict=True):
+            np.matmul(characters, inputs[:split], out=table[: len(characters)])
+            np.matmul(features, inputs[split:], out=table[len(characters) :])
+            table[: len(characters)] += gate_bias
+        head = np.pad(lstm.with_padding(weights, n_strands), ((0, padded(len(bias)) - len(bias)), (0, 0)))
+        self._head, self._bias = aligned(head.T), bias.copy()
 
     def is_of(self, model: Model) -> bool:
         """An optimizer changes arrays in place, but never without changing the output's bias."""
@@ -75,30 +78,19 @@ class Tabled:
         """What the model's last linear layer gives, for sequences laid end to end."""
         rows = self.lexicon.rows(tokens.term_keys, bounds_of(lengths), self._n_characters)
         rows[:, 0] = tokens.rows
-        plan, unsaved = lstm.plan_of(lengths), np.empty((0, 0), np.float32)
-        outputs = np.empty((len(rows), 2, self._head.shape[1] // 2), np.float32)
-        for reverse, (table, recurrent) in enumerate(self._ways):
-            lstm.sweep(table, rows, recurrent, plan, reverse, outputs, unsaved, unsaved)
+        unsaved = np.empty((len(self._hidden), 0, 0), np.float32)
+        outputs = lstm.sweeps(self._tables, rows, self._hidden, lstm.plan_of(lengths), unsaved)
         scores = np.empty((len(rows), len(self._bias)), np.float32)
-        _linear(outputs.reshape(len(rows), -1), self._head, self._bias, scores)
+        _linear(outputs, self._head, self._bias, scores)
         return scores
 
 
 @kernel
 def _linear(inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray, out: np.ndarray) -> None:
-    """Transposed, because there are too few tags for a loop over them to vectorise well."""
-    width = min(LINEAR_BLOCK, len(inputs) + -len(inputs) % 32)
-    block = np.zeros((inputs.shape[1], width), np.float32)
-    sums = np.zeros((len(weights), width), np.float32)
-    for start in range(0, len(inputs), width):
-        count, first = min(width, len(inputs) - start), np.uint64(start)
-        for i in range(count):
-            for k in range(len(block)):
-                block[k, i] = inputs[first + np.uint64(i), k]
-        for tag in range(len(bias)):
-            for i in range(width):
-                sums[tag, i] = bias[tag]
-        lstm.add_product(weights, block, sums, len(bias))
+    sums = np.empty((LINEAR_BLOCK, weights.shape[1]), np.float32)
+    for start in range(0, len(inputs), LINEAR_BLOCK):
+        count, rows = min(LINEAR_BLOCK, len(inputs) - start), out[start:]
+        multiply(inputs[start:], weights, sums, count)
         for i in range(count):
             for tag in range(len(bias)):
-                out[first + np.uint64(i), tag] = sums[tag, i]
+                rows[i, tag] = sums[i, tag] + bias[tag]

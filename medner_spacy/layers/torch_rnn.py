@@ -64,12 +64,20 @@ def _take(values: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
 
 
 def _run(cell: str, weights: list[torch.Tensor], padded: torch.Tensor) -> torch.Tensor:
+    if cell == "lstm":
+        weights = [weights[0], _dense(weights[1]), *weights[2:]]
     zeros = padded.new_zeros(1, padded.shape[1], weights[1].shape[1])
     # Biases, one layer, no dropout, training or not, one way, time first.
     options = True, 1, 0.0, torch.is_grad_enabled(), False, False
     if cell == "lstm":
         return torch.lstm(padded, (zeros, zeros), weights, *options)[0]
     return torch.gru(padded, zeros, weights, *options)[0]
+
+
+def _dense(W_hidden: torch.Tensor) -> torch.Tensor:
+    """An LSTM's recurrent weights, with zeros between the blocks."""
+    size = W_hidden.shape[1]
+    return torch.cat([torch.block_diag(*gate) for gate in W_hidden.reshape(4, -1, size, size)])
 
 
 if hasattr(os, "register_at_fork"):
