@@ -13,7 +13,7 @@ from . import paths as given_paths
 from .moves import as_matrix, layouts_of
 
 _NO_PATH = "The permitted tags leave no legal path, or the scores are not finite."
-_VALUES = ("block", "edges", "starts", "ends")
+_VALUES = ("values", "starts", "ends")
 
 
 class Expectations(NamedTuple):
@@ -68,8 +68,7 @@ class Lattice:
         if not len(self.emissions):
             return [(np.empty(0, np.int32), 1.0)][:n]
         (log_z,), _ = self._sums_on_path(self.best_paths(), temperature)
-        best = np.empty_like(self.emissions)
-        viterbi.fill_best(self.emissions, self.permitted, layouts_of(self.moves).scores, best)
+        best = viterbi.best_prefixes(self.emissions, self.permitted, layouts_of(self.moves).scores)
         ranked = []
         for path in viterbi.ranked_paths(best, self.moves, n):
             (score,), _ = self._scores(path)
@@ -96,10 +95,10 @@ class Lattice:
             weights = layouts.forward
             zeros = {name: np.zeros_like(getattr(weights, name)) for name in _VALUES}
             flows = weights._replace(**zeros)
-            arrays = self.emissions, self.permitted, weights, self.bounds
+            arrays = self.emissions, self.permitted, weights, layouts.backward, self.bounds
             scaled.expect_each(*arrays, log_z, marginals, flows)
-            flows.block[weights.block == 0.0] = 0.0
-            counts = as_matrix(flows) * np.exp(moves)
+            flows.values[weights.values == 0.0] = 0.0
+            counts = as_matrix(flows, len(moves) - 1) * np.exp(moves)
         for k, rows in self._unanswered(log_z):
             log_z[k], alphas, betas = self._log_sums(rows, moves, 1.0)
             logspace.expect(alphas, betas, moves, log_z[k], marginals[rows], counts)

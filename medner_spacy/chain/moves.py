@@ -1,7 +1,7 @@
-"""The legal moves, laid out so that a kernel visits no others.
+"""The legal moves, laid out so that a kernel visits few others.
 
-Under BILUO, the tags that can close an entity all lead to those that can open one: a dense block,
-which vectorises. Every other tag has two successors, and those moves are listed one by one.
+The tags that a move leads to are taken a vector at a time, each with just the tags that can lead to
+it. Under BILUO that is a third of all the moves, once there are more tags than fill a vector.
 """
 
 from functools import cached_property, lru_cache
@@ -9,36 +9,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..util.compiling import kernel
-
-# The block is padded to multiples of these: rows that a kernel takes at once, and a vector.
-ROWS, COLUMNS = 4, 8
-FEW_SUCCESSORS = 2
+from ..util.simd import VECTOR_BYTES, aligned, padded
 
 
 class Moves(NamedTuple):
-    """Indices are unsigned, which spares the kernels the check for negative ones."""
+    """Rows `bounds[k]` to `bounds[k + 1]` of `values` lead from `sources` to vector `k` of tags.
 
+    `starts` and `ends` are one row each, padded to whole vectors. Indices are unsigned, which
+    spares the kernels the check for negative ones.
+    """
+
+    bounds: np.ndarray
     sources: np.ndarray
-    targets: np.ndarray
-    block: np.ndarray
-    edge_sources: np.ndarray
-    edge_targets: np.ndarray
-    edges: np.ndarray
+    values: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
 
 
 def laid_out(matrix: np.ndarray, illegal: float) -> Moves:
     """`matrix` holds scores or weights, and `illegal` where there is no such move."""
-    indices = np.empty((2, matrix.size + ROWS), np.uint32), np.empty((2, matrix.size), np.uint32)
-    n_sources, n_targets, n_edges = _find(matrix, illegal, *indices)
-    sources, targets = indices[0][0, : n_sources + -n_sources % ROWS], indices[0][1, :n_targets]
-    block = np.full((len(sources), n_targets + -n_targets % COLUMNS), illegal, matrix.dtype)
-    block[:n_sources, :n_targets] = matrix.take(sources[:n_sources], 0).take(targets, 1)
-    edge_ends = indices[1][0, :n_edges], indices[1][1, :n_edges]
-    starts, ends = matrix[-1, :-1].copy(), matrix[:-1, -1].copy()
-    return Moves(sources, targets, block, *edge_ends, matrix[edge_ends], starts, ends)
+    n_tags, width = len(matrix) - 1, VECTOR_BYTES // matrix.itemsize
+    wide = np.full((n_tags + 2, padded(n_tags, width)), illegal, matrix.dtype)
+    wide[:-1, :n_tags], wide[-1, :n_tags] = matrix[:, :-1], matrix[:-1, -1]
+    by_vector = wide[:n_tags].reshape(n_tags, -1, width).swapaxes(0, 1)
+    vectors, sources = (by_vector != illegal).any(axis=2).nonzero()
+    bounds = vectors.searchsorted(np.arange(len(by_vector) + 1)).astype(np.uint32)
+    values = aligned(by_vector[vectors, sources])
+    return Moves(bounds, sources.astype(np.uint32), values, wide[-2:-1], wide[-1:])
 
 
 class Layouts:
@@ -59,7 +56,7 @@ class Layouts:
 
     @cached_property
     def backward(self) -> Moves:
-        return laid_out(np.exp(self.tempered).T.copy(), 0.0)
+        return laid_out(np.exp(self.tempered).T, 0.0)
 
 
 def layouts_of(scores: np.ndarray, temperature: float = 1.0) -> Layouts:
@@ -72,40 +69,12 @@ def _layouts(data: bytes, size: int, temperature: float) -> Layouts:
     return Layouts(np.frombuffer(data, np.float32).reshape(size, size).copy(), temperature)
 
 
-def as_matrix(moves: Moves) -> np.ndarray:
-    """The inverse of `laid_out`, for counts, whose padding holds zeros."""
-    matrix = np.zeros((len(moves.starts) + 1,) * 2)
-    np.add.at(matrix, np.ix_(moves.sources, moves.targets), moves.block[:, : len(moves.targets)])
-    matrix[moves.edge_sources, moves.edge_targets] = moves.edges
-    matrix[-1, :-1], matrix[:-1, -1] = moves.starts, moves.ends
+def as_matrix(moves: Moves, n_tags: int) -> np.ndarray:
+    """The inverse of `laid_out`, for counts."""
+    n_vectors = len(moves.bounds) - 1
+    by_vector = np.zeros((n_tags, n_vectors, moves.values.shape[1]))
+    by_vector[moves.sources, np.arange(n_vectors).repeat(np.diff(moves.bounds))] = moves.values
+    matrix = np.zeros((n_tags + 1, n_tags + 1))
+    matrix[:-1, :-1] = by_vector.reshape(n_tags, -1)[:, :n_tags]
+    matrix[-1, :-1], matrix[:-1, -1] = moves.starts[0, :n_tags], moves.ends[0, :n_tags]
     return matrix
-
-
-@kernel
-def _find(
-    matrix: np.ndarray, illegal: float, block: np.ndarray, edges: np.ndarray
-) -> tuple[int, int, int]:
-    n_tags = len(matrix) - 1
-    n_sources = n_targets = n_edges = 0
-    is_target = np.zeros(n_tags, np.bool_)
-    for i in range(n_tags):
-        successors = 0
-        for j in range(n_tags):
-            successors += matrix[i, j] != illegal
-        if successors > FEW_SUCCESSORS:
-            block[0, n_sources] = i
-            n_sources += 1
-        for j in range(n_tags):
-            if matrix[i, j] != illegal:
-                if successors > FEW_SUCCESSORS:
-                    is_target[j] = True
-                else:
-                    edges[0, n_edges], edges[1, n_edges] = i, j
-                    n_edges += 1
-    for padding in range(ROWS):
-        block[0, n_sources + padding] = 0
-    for j in range(n_tags):
-        if is_target[j]:
-            block[1, n_targets] = j
-            n_targets += 1
-    return n_sources, n_targets, n_edges

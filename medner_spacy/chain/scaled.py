@@ -9,11 +9,14 @@ import math
 import numpy as np
 
 from ..util.compiling import inlined, kernel
-from .moves import ROWS, Moves
+from ..util.simd import DOUBLES, filled, larger, largest_of, load, multiply_add, store, sum_of
+from .moves import Moves
 
 MAX_MOVE_SCORE = 100.0
 MAX_EMISSION_GAP = 200.0
 MIN_SHARE = 1e-150
+# Positions whose factors are worked out together, where none need be kept.
+CHUNK = 32
 
 
 @inlined
@@ -30,6 +33,63 @@ def _exp(x: float) -> float:
 
 
 @kernel
+def _fill_factors(
+    emissions: np.ndarray,
+    permitted: np.ndarray,
+    sharpness: float,
+    factors: np.ndarray,
+    tops: np.ndarray,
+) -> bool:
+    """exp(score - its position's top score), or 0 where not permitted. False if a gap is too wide."""
+    (length, n_tags), width = emissions.shape, factors.shape[1]
+    for t in range(length):
+        store(factors, t, width - DOUBLES, -np.inf)
+        for j in range(n_tags):
+            score = emissions[t, j] * sharpness
+            factors[t, j] = score if permitted[t, j] else -np.inf
+    for t in range(length):
+        top = filled(-np.inf)
+        for j in range(0, width, DOUBLES):
+            top = larger(load(factors, t, j), top)
+        tops[t] = largest_of(top)
+        for j in range(0, width, DOUBLES):
+            store(factors, t, j, load(factors, t, j) - tops[t])
+    flat, too_far = factors.ravel(), 0
+    for k in range(length * width):
+        counts, factor = flat[k] != -np.inf, _exp(flat[k])
+        too_far += counts & (not flat[k] >= -MAX_EMISSION_GAP)
+        flat[k] = factor if counts else 0.0
+    return too_far == 0
+
+
+@inlined
+def _advance(values: np.ndarray, row: int, weights: Moves, out: np.ndarray) -> None:
+    """out[0] = values[row] @ weights"""
+    for vector in range(len(weights.bounds) - 1):
+        total = filled(0.0)
+        for k in range(weights.bounds[vector], weights.bounds[vector + 1]):
+            total = multiply_add(values[row, weights.sources[k]], load(weights.values, k, 0), total)
+        store(out, 0, vector * DOUBLES, total)
+
+
+@inlined
+def _dot(left: np.ndarray, right: np.ndarray, row: int) -> float:
+    """left[0] @ right[row]"""
+    total = filled(0.0)
+    for j in range(0, left.shape[1], DOUBLES):
+        total = multiply_add(load(left, 0, j), load(right, row, j), total)
+    return sum_of(total)
+
+
+@kernel
+def _none_too_small(alphas: np.ndarray) -> bool:
+    flat, too_small = alphas.ravel(), 0
+    for k in range(len(flat)):
+        too_small += (flat[k] > 0.0) & (flat[k] < MIN_SHARE)
+    return too_small == 0
+
+
+@kernel
 def forward(
     emissions: np.ndarray,
     permitted: np.ndarray,
@@ -43,104 +103,65 @@ def forward(
 ) -> float:
     """Return log Z of one sequence.
 
-    `alphas` and `factors` receive a row for each step, unless they have just one. Given a `path`,
-    `on_path` receives the log forward sum of its tag at each position.
+    `alphas` and `factors` receive a row for each position. If they have fewer, those are reused.
+    Given a `path`, `on_path` receives the log forward sum of its tag at each position.
     """
-    length, n_tags = emissions.shape
-    sources, targets, block, edge_sources, edge_targets, edges, starts, ends = weights
-    incoming, onward = starts.copy(), np.empty(block.shape[1])
+    size, width = alphas.shape
+    incoming, tops, n_chunks = weights.starts.copy(), np.empty(size), -(-len(emissions) // size)
     log_scale, row = 0.0, 0
-    for step in range(length):
-        t = length - 1 - step if reverse else step
-        row = min(step, len(alphas) - 1)
-        top = np.float32(-np.inf)
-        for j in range(n_tags):
-            score = emissions[t, j] if permitted[t, j] else top
-            top = score if score > top else top
-        total, too_far = 0.0, 0
-        for j in range(n_tags):
-            gap = (np.float64(top) - emissions[t, j]) * sharpness
-            too_far += permitted[t, j] & (not gap <= MAX_EMISSION_GAP)
-            factor = _exp(-gap)
-            factors[row, j] = factor if permitted[t, j] else 0.0
-            total += incoming[j] * factors[row, j]
-        if too_far:
+    for chunk in range(n_chunks):
+        first = size * (n_chunks - 1 - chunk if reverse else chunk)
+        count, own = min(size, len(emissions) - first), slice(first, first + size)
+        if not _fill_factors(emissions[own], permitted[own], sharpness, factors, tops):
             return np.nan
-        if total == 0.0:
-            return -np.inf
-        log_scale += np.float64(top) * sharpness + math.log(total)
-        inverse, too_small = 1.0 / total, 0
-        for j in range(n_tags):
-            factors[row, j] *= inverse
-        for j in range(n_tags):
-            share = incoming[j] * factors[row, j]
-            too_small += (share > 0.0) & (share < MIN_SHARE)
-            alphas[row, j] = share
-            incoming[j] = 0.0
-        if too_small:
+        for step in range(count):
+            row = count - 1 - step if reverse else step
+            total = _dot(incoming, factors, row)
+            inverse = 1.0 / total
+            for j in range(0, width, DOUBLES):
+                factor = load(factors, row, j) * inverse
+                store(factors, row, j, factor)
+                store(alphas, row, j, load(incoming, 0, j) * factor)
+            _advance(alphas, row, weights, incoming)
+            log_scale += tops[row] + math.log(total)
+            if len(path):
+                on_path[first + row] = log_scale + np.log(alphas[row, path[first + row]])
+        if not _none_too_small(alphas[:count]):
             return np.nan
-        if len(path):
-            on_path[t] = log_scale + np.log(alphas[row, path[t]])
-        for j in range(len(onward)):
-            onward[j] = 0.0
-        for group in range(len(sources) // ROWS):
-            i = ROWS * group
-            a, b = alphas[row, sources[i]], alphas[row, sources[i + 1]]
-            c, d = alphas[row, sources[i + 2]], alphas[row, sources[i + 3]]
-            for j in range(len(onward)):
-                onward[j] += (
-                    a * block[i, j]
-                    + b * block[i + 1, j]
-                    + c * block[i + 2, j]
-                    + d * block[i + 3, j]
-                )
-        for j in range(len(targets)):
-            incoming[targets[j]] = onward[j]
-        for k in range(len(edges)):
-            incoming[edge_targets[k]] += alphas[row, edge_sources[k]] * edges[k]
-    total = 0.0
-    for i in range(n_tags):
-        total += alphas[row, i] * ends[i]
-    return log_scale + np.log(total)
+    return log_scale + np.log(_dot(weights.ends, alphas, row))
 
 
 @kernel
 def backward(
-    weights: Moves, alphas: np.ndarray, factors: np.ndarray, marginals: np.ndarray, flows: Moves
+    reversed_weights: Moves,
+    alphas: np.ndarray,
+    factors: np.ndarray,
+    marginals: np.ndarray,
+    flows: Moves,
 ) -> None:
-    """Fill `marginals`, and add to `flows`, which times `weights` is each move's expected count."""
+    """Fill `marginals`, and add to `flows`, which times the weights is each move's expected count."""
     length, n_tags = marginals.shape
-    sources, targets, block, edge_sources, edge_targets, edges, _, ends = weights
-    _, _, block_flows, _, _, edge_flows, start_flows, end_flows = flows
-    beta, ahead, of_targets = np.empty(n_tags), np.empty(n_tags), np.zeros(block.shape[1])
-    total = 0.0
-    for i in range(n_tags):
-        total += alphas[length - 1, i] * ends[i]
-    for i in range(n_tags):
-        beta[i] = ends[i] / total
-        end_flows[i] += alphas[length - 1, i] / total
+    total = _dot(reversed_weights.starts, alphas, length - 1)
+    beta, ahead = reversed_weights.starts.copy(), np.zeros(flows.starts.shape)
+    for j in range(n_tags):
+        beta[0, j] /= total
+        flows.ends[0, j] += alphas[length - 1, j] / total
     for t in range(length - 1, -1, -1):
         for j in range(n_tags):
             # The sum ahead of a tag that no path reaches is unbounded, and is never needed.
-            reached = beta[j] if alphas[t, j] > 0.0 else 0.0
+            reached = beta[0, j] if alphas[t, j] > 0.0 else 0.0
             marginals[t, j] = alphas[t, j] * reached
-            ahead[j] = factors[t, j] * reached
-            beta[j] = 0.0
+            ahead[0, j] = factors[t, j] * reached
         if t == 0:
             break
-        for j in range(len(targets)):
-            of_targets[j] = ahead[targets[j]]
-        for i in range(len(sources)):
-            share, onward = alphas[t - 1, sources[i]], 0.0
-            for j in range(len(of_targets)):
-                onward += block[i, j] * of_targets[j]
-                block_flows[i, j] += share * of_targets[j]
-            beta[sources[i]] += onward
-        for k in range(len(edges)):
-            beta[edge_sources[k]] += edges[k] * ahead[edge_targets[k]]
-            edge_flows[k] += alphas[t - 1, edge_sources[k]] * ahead[edge_targets[k]]
+        _advance(ahead, 0, reversed_weights, beta)
+        for vector in range(len(flows.bounds) - 1):
+            onward = load(ahead, 0, vector * DOUBLES)
+            for k in range(flows.bounds[vector], flows.bounds[vector + 1]):
+                share = alphas[t - 1, flows.sources[k]]
+                store(flows.values, k, 0, multiply_add(share, onward, load(flows.values, k, 0)))
     for j in range(n_tags):
-        start_flows[j] += ahead[j]
+        flows.starts[0, j] += ahead[0, j]
 
 
 @kernel
@@ -148,6 +169,7 @@ def expect_each(
     emissions: np.ndarray,
     permitted: np.ndarray,
     weights: Moves,
+    reversed_weights: Moves,
     bounds: np.ndarray,
     log_z: np.ndarray,
     marginals: np.ndarray,
@@ -158,12 +180,13 @@ def expect_each(
         rows = slice(bounds[k], bounds[k + 1])
         scores = emissions[rows]
         if len(scores):
-            alphas, factors = np.empty(scores.shape), np.empty(scores.shape)
+            shape = len(scores), weights.starts.shape[1]
+            alphas, factors = np.empty(shape), np.empty(shape)
             log_z[k] = forward(
                 scores, permitted[rows], 1.0, weights, reverse, alphas, factors, no_path, unused
             )
             if np.isfinite(log_z[k]):
-                backward(weights, alphas, factors, marginals[rows], flows)
+                backward(reversed_weights, alphas, factors, marginals[rows], flows)
 
 
 @kernel
@@ -178,7 +201,8 @@ def sweep_each(
     log_z: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    alpha, factor = np.empty((1, emissions.shape[1])), np.empty((1, emissions.shape[1]))
+    shape = CHUNK, weights.starts.shape[1]
+    alphas, factors = np.empty(shape), np.empty(shape)
     for k in range(len(log_z)):
         rows = slice(bounds[k], bounds[k + 1])
         if bounds[k + 1] > bounds[k]:
@@ -188,8 +212,8 @@ def sweep_each(
                 sharpness,
                 weights,
                 reverse,
-                alpha,
-                factor,
+                alphas,
+                factors,
                 paths[rows],
                 sums[rows],
             )

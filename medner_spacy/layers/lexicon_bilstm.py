@@ -17,12 +17,17 @@ NAME = "lexicon_bilstm"
 CHARACTER_WIDTH = 96
 
 
-def build_lexicon_bilstm(hidden: int = 96, learn_terms: bool = True, starter: str = "", blocks: int = 1) -> Embed:
+def build_lexicon_bilstm(
+    hidden: int = 96, learn_terms: bool = True, starter: str = "", blocks: int = 1
+) -> Embed:
     """`starter` names another file to start from than the shipped one. It is read only then."""
     from .lexicon import WIDTH, build_lexicon_embed
 
     characters = build_char_embed(CHARACTER_WIDTH, bigram_width=0)
-    lexicon, encoder = build_lexicon_embed(WIDTH, learn_terms), build_bilstm_encoder(hidden, blocks=blocks)
+    lexicon, encoder = (
+        build_lexicon_embed(WIDTH, learn_terms),
+        build_bilstm_encoder(hidden, blocks=blocks),
+    )
     model = chain(concatenate(characters, lexicon), encoder)
     model.name, model.init = NAME, partial(_init, starter)
     for name, layer in (("characters", characters), ("lexicon", lexicon), ("encoder", encoder)):

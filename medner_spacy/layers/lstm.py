@@ -13,7 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..util.compiling import inlined, kernel
-from ..util.simd import WIDTH, aligned, aligned_empty, clip, load, multiply_add, padded, store
+from ..util.simd import (
+    SINGLES,
+    aligned,
+    aligned_empty,
+    larger,
+    load,
+    multiply_add,
+    padded,
+    smaller,
+    store,
+)
 from .product import multiply
 
 # As many as keep their gates in the first-level cache.
@@ -93,7 +103,7 @@ def _by_direction(arranged: np.ndarray, size: int) -> np.ndarray:
 @inlined
 def _tanh(x: Any) -> Any:
     """Lambert's continued fraction. The error is under 1e-5."""
-    x = clip(x, -6.3, 6.3)
+    x = smaller(6.3, larger(-6.3, x))
     s = x * x
     above = multiply_add(multiply_add(multiply_add(s + 990, s, 135135), s, 4729725), s, 34459425)
     below = multiply_add(multiply_add(multiply_add(45, s, 13860), s, 945945), s, 16216200)
@@ -128,7 +138,7 @@ def _sweep(
             if t >= 0:
                 busy = lane + 1
                 if edges[t + reverse]:
-                    for j in range(0, size, WIDTH):
+                    for j in range(0, size, SINGLES):
                         store(h, lane, j, 0)
                         store(c, lane, j, 0)
         multiply(h, recurrent, z, busy)
@@ -136,7 +146,7 @@ def _sweep(
             t = tokens[step, lane]
             if t < 0:
                 continue
-            for j in range(0, size, WIDTH):
+            for j in range(0, size, SINGLES):
                 i, f = load(z, lane, j), load(z, lane, size + j)
                 g, o = load(z, lane, 2 * size + j), load(z, lane, 3 * size + j)
                 for column in range(rows.shape[1]):
@@ -182,7 +192,7 @@ def _sweep_back(
             if t < 0:
                 continue
             busy = lane + 1
-            for j in range(0, size, WIDTH):
+            for j in range(0, size, SINGLES):
                 if edges[t + 1 - reverse]:
                     store(dh, lane, j, 0)
                     store(dc, lane, j, 0)
@@ -197,7 +207,7 @@ def _sweep_back(
                 store(dz, lane, size + j, d_cell * earlier_cell * f * (1 - f))
                 store(dz, lane, 2 * size + j, d_cell * i * (1 - g * g))
                 store(dz, lane, 3 * size + j, d_output * squashed * o * (1 - o))
-            for j in range(0, width, WIDTH):
+            for j in range(0, width, SINGLES):
                 store(d_table, t, j, load(dz, lane, j))
         multiply(dz, recurrent, dh, busy)
 
@@ -244,7 +254,9 @@ def both_ways(
         by_direction = zip(d_input, d_hidden, d_bias, d_bias, strict=True)
         return d_inputs, [gradient for way in by_direction for gradient in way]
 
-    return outputs.reshape(len(inputs), n_strands, -1)[..., :size].reshape(len(inputs), -1), backprop
+    return outputs.reshape(len(inputs), n_strands, -1)[..., :size].reshape(
+        len(inputs), -1
+    ), backprop
 
 
 def with_padding(values: np.ndarray, n_strands: int) -> np.ndarray:

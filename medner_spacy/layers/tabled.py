@@ -66,7 +66,9 @@ class Tabled:
             np.matmul(characters, inputs[:split], out=table[: len(characters)])
             np.matmul(features, inputs[split:], out=table[len(characters) :])
             table[: len(characters)] += gate_bias
-        head = np.pad(lstm.with_padding(weights, n_strands), ((0, padded(len(bias)) - len(bias)), (0, 0)))
+        head = np.pad(
+            lstm.with_padding(weights, n_strands), ((0, padded(len(bias)) - len(bias)), (0, 0))
+        )
         self._head, self._bias = aligned(head.T), bias.copy()
 
     def is_of(self, model: Model) -> bool:
