@@ -11,6 +11,7 @@ import typer
 
 from ..util.errors import MednerError
 from . import analysis, coding, corpus, evaluation, models, serving, tagging, training
+from .starting import OWN_PROCESS, QuickCommand
 
 app = typer.Typer(
     help="Chinese medical entity recognition for spaCy.",
@@ -20,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for group in (tagging, analysis, coding, serving, corpus, training, evaluation, models):
+    for command in group.app.registered_commands:
+        command.cls = QuickCommand
     app.add_typer(group.app)
 
 
@@ -48,6 +51,6 @@ def main() -> None:
         # Labels and mentions are Chinese, and not every console's encoding has them.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="medner")
+        app(prog_name="medner", obj=OWN_PROCESS)
     except (MednerError, OSError) as error:
         sys.exit(f"Error: {error}")

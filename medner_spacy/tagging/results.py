@@ -51,7 +51,9 @@ def tag_notes(
 
     total = notes.survey.texts
     # Docs come in bursts, so only the overall rate gives a steady estimate.
-    with tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False) as progress:
+    # The delay leaves the line free for the notice that kernels are being compiled.
+    progress = tqdm(total=total, unit=" notes", smoothing=0, disable=None, leave=False, delay=0.5)
+    with progress:
         for batch in batches_of(nlp.pipe(docs()), _BATCH_NOTES, _BATCH_TOKENS):
             tagged = [(waiting.popleft(), doc) for doc in batch]
             yield from [Result(note, schema.columns(doc, note.text), doc) for note, doc in tagged]
