@@ -1,5 +1,7 @@
 """What earlier components and the user's dictionary ask of a batch's entities."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,10 @@ from ...chain.lattice import Lattice
 from ...chain.scheme import OUTSIDE, TagScheme
 from ...text.columns import IOB_BEGIN, IOB_INSIDE, Tokens, covered, inside_longer
 from .dictionary import Dictionary, Matches
+
+# Barring one forbidden term may push an entity into the next, and so on through a whole text.
+# After so many decodings, all of that text's terms are barred at once.
+MOST_ROUNDS = 32
 
 
 class Stretches(NamedTuple):
@@ -113,24 +119,61 @@ class Constraints:
         edges = positions == each.firsts[owners], positions + 1 == each.stops[owners]
         return positions, owners, self.scheme.states_of(each.labels[owners], *edges)
 
-    def rule_out(self, lattice: Lattice, paths: np.ndarray) -> bool:
-        """Bar a label from each forbidden term in which `paths` has an entity with that label.
+    def best_paths(self, lattice: Lattice) -> np.ndarray:
+        """Decode, bar the label from each forbidden term that holds such an entity, and repeat.
 
         Barring it everywhere beforehand would also break longer entities that contain the term.
-        Returns whether anything changed, so that the paths need finding again.
         """
-        changed, scheme = False, self.scheme
-        for first, stop, label in zip(*(c.tolist() for c in self.forbidden[:3]), strict=True):
-            states = paths[first:stop]
-            if not states.any():
-                continue
-            barred = (
-                scheme.label_of >= 0 if label == self.labels.get("") else scheme.label_of == label
-            )
-            permitted = lattice.permitted[first:stop]
-            free = permitted[:, OUTSIDE]
-            starts, _, _ = scheme.spans(states, np.array([0, len(states)]))
-            if (barred[states[starts]] & free[starts]).any():
-                permitted[np.ix_(free, barred)] = False
-                changed = True
-        return changed
+        for _ in range(MOST_ROUNDS):
+            paths = lattice.best_paths()
+            broken = self._broken_terms(lattice, paths)
+            if not len(broken.firsts):
+                return paths
+            self._bar(lattice, broken)
+        text_at = partial(lattice.bounds.searchsorted, side="right")
+        unsettled = text_at(self._broken_terms(lattice, lattice.best_paths()).firsts)
+        self._bar(lattice, self.forbidden.where(np.isin(text_at(self.forbidden.firsts), unsettled)))
+        return lattice.best_paths()
+
+    def ranked_paths(
+        self, lattice: Lattice, best: np.ndarray, n: int, temperature: float
+    ) -> list[tuple[np.ndarray, float]]:
+        """The same for the `n` best paths of one text, after `best_paths` has given `best`."""
+        for _ in range(MOST_ROUNDS):
+            ranked = lattice.ranked_paths(n, temperature)
+            each = (self._broken_terms(lattice, path) for path, _ in ranked)
+            broken = next((terms for terms in each if len(terms.firsts)), None)
+            if broken is None:
+                return ranked
+            self._bar(lattice, broken)
+        self._bar(lattice, self.forbidden)
+        lattice.permitted[np.arange(len(best)), best] = True
+        return lattice.ranked_paths(n, temperature)
+
+    def _broken_terms(self, lattice: Lattice, paths: np.ndarray) -> Stretches:
+        """The forbidden terms that hold an entity with their label, other than a fixed one."""
+        if not len(self.forbidden.firsts):
+            return NONE
+        starts, stops, _ = self.scheme.spans(paths, lattice.bounds)
+        is_free, broken = lattice.permitted[starts, OUTSIDE], []
+        for terms, barred in self._by_label(self.forbidden):
+            counts = is_free & barred[paths[starts]]
+            # Of the entities from a term's start on, the first is the first to end.
+            ends = np.append(stops[counts], len(paths) + 1)
+            broken.append(terms.where(ends[starts[counts].searchsorted(terms.firsts)] <= terms.stops))
+        return Stretches.joined(broken)
+
+    def _bar(self, lattice: Lattice, forbidden: Stretches) -> None:
+        size = len(lattice.permitted)
+        for terms, barred in self._by_label(forbidden):
+            reach = np.zeros(size, np.int64)
+            np.maximum.at(reach, terms.firsts, terms.stops)
+            inside = np.maximum.accumulate(reach) > np.arange(size)
+            lattice.permitted[np.ix_(inside & lattice.permitted[:, OUTSIDE], barred)] = False
+
+    def _by_label(self, forbidden: Stretches) -> Iterator[tuple[Stretches, np.ndarray]]:
+        """The terms of each label, and which states they forbid."""
+        label_of = self.scheme.label_of
+        for label in np.flatnonzero(np.bincount(forbidden.labels)).tolist():
+            barred = label_of >= 0 if label == self.labels.get("") else label_of == label
+            yield forbidden.where(forbidden.labels == label), barred

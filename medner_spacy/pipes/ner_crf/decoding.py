@@ -54,10 +54,7 @@ class Decoder:
         )
         if chain == 0:
             self.constraints.apply(lattice)
-        while True:
-            paths = lattice.best_paths()
-            if not self.constraints.rule_out(lattice, paths):
-                return lattice, paths
+        return lattice, self.constraints.best_paths(lattice)
 
     def entities(self, temperature: float) -> Found:
         chains = []
@@ -69,13 +66,9 @@ class Decoder:
 
     def readings(self, n: int, temperature: float) -> list[tuple[Found, float]]:
         """The `n` best flat readings of a batch of one Doc, each with its probability."""
-        lattice, _ = self.chains[0]
-        while True:
-            ranked = lattice.ranked_paths(n, temperature)
-            if not any(self.constraints.rule_out(lattice, path) for path, _ in ranked):
-                break
+        lattice, best = self.chains[0]
         readings = []
-        for path, probability in ranked:
+        for path, probability in self.constraints.ranked_paths(lattice, best, n, temperature):
             starts, stops, labels = self.scheme.spans(path, lattice.bounds)
             found = self._with_given([Stretches(starts, stops, labels, np.ones(len(starts)))])
             readings.append((found, probability))
