@@ -6,11 +6,12 @@ from typing import Self
 
 import srsly
 
+from ..util.batched_pipe import BatchedPipe
 from ..util.errors import MednerError
 from .decoding import read_text
 
 
-class SourceKeeper:
+class SourceKeeper(BatchedPipe):
     """`sources` has the text of each file in force. They compile late, as loading replaces them."""
 
     saved_file: str

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import repeat
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -70,12 +69,14 @@ class SpanAttributes:
         *columns: Sequence,
     ) -> None:
         """Offsets count characters. There is a column for each field."""
-        key_names = map(self._key_names.__getitem__, labels)
+        stored, names = doc.user_data, self._key_names
         values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
-        doc.user_data.update(zip(_keys(key_names, starts, ends), values, strict=True))
+        for start, end, label, value in zip(starts, ends, labels, values, strict=True):
+            stored[_MARK, names[label], start, end] = value
         # `Doc.to_json` reads these directly, not through the getters.
         for name, column in zip(self.extensions, columns, strict=True):
-            doc.user_data.update(zip(_keys(repeat(name), starts, ends), column, strict=True))
+            for start, end, value in zip(starts, ends, column, strict=True):
+                stored[_MARK, name, start, end] = value
 
     def _values(self, span: Span, label: str) -> list[Any]:
         columns = self.read(span.doc, [(span.start_char, span.end_char, label)])
@@ -129,10 +130,6 @@ class SpanRecord(SpanAttributes):
 
 # By the name that a component's `assigns` gives them.
 DECLARED: dict[str, SpanAttributes] = {}
-
-
-def _keys(names: Iterable[str], starts: Sequence[int], ends: Sequence[int]) -> Iterable[tuple]:
-    return zip(repeat(_MARK), names, starts, ends)
 
 
 def _label_at(span: Span) -> str:

@@ -20,7 +20,7 @@ def _hashed_mentions(doc: Doc, direction: int) -> tuple[np.ndarray, np.ndarray, 
         flat = _entities_by_token(doc.to_array([ENT_IOB, ENT_TYPE]))
     else:
         flat = entity_columns(doc)
-    if not doc.spans.get(SPANS_KEY):
+    if SPANS_KEY not in doc.spans:
         return flat
     rows = {(span.start_char, span.end_char, span.label) for span in doc.spans[SPANS_KEY] if span}
     rows.update(zip(*(column.tolist() for column in flat), strict=True))

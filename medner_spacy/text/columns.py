@@ -83,12 +83,12 @@ class EntityColumns(NamedTuple):
 def entity_columns(doc: Doc) -> EntityColumns:
     """What `doc.ents` holds."""
     iob, types, starts, lengths = doc.to_array([ENT_IOB, ENT_TYPE, IDX, LENGTH]).T
-    firsts, stops = entity_tokens(iob, types)
+    firsts, stops = _entity_tokens(iob, types)
     ends = starts[stops - 1] + lengths[stops - 1]
     return EntityColumns(starts[firsts].astype(np.int64), ends.astype(np.int64), types[firsts])
 
 
-def entity_tokens(iob: np.ndarray, types: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _entity_tokens(iob: np.ndarray, types: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each entity's first token and the one after its last, from ENT_IOB and ENT_TYPE."""
     firsts = np.flatnonzero((iob == IOB_BEGIN) & (types != 0))
     breaks = np.append(np.flatnonzero(iob != IOB_INSIDE), len(iob))

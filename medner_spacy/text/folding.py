@@ -11,7 +11,8 @@ def _pairs(name: str) -> dict[int, str]:
 
 
 @cache
-def _table() -> dict[int, str]:
+def _table() -> list[int]:
+    """By code point. `str.translate` reads a list twice as fast as a dict that lacks most."""
     table = _pairs("traditional.txt")
     for char in map(chr, [*range(0x3001), *range(0xF900, 0xFB00), *range(0xFE50, 0xFFF0)]):
         # Not all of NFKC: the 9 of 10⁹ is no ordinary digit.
@@ -22,7 +23,10 @@ def _table() -> dict[int, str]:
     # PDFs yield these, and NFKC leaves them alone.
     for radical, char in _pairs("radicals.txt").items():
         table[radical] = table.get(ord(char), char)
-    return table
+    folded = list(range(0x10000))
+    for code, char in table.items():
+        folded[code] = ord(char)
+    return folded
 
 
 def fold(text: str) -> str:

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import srsly
-from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
-from spacy.tokens import Doc
+from spacy.attrs import ENT_KB_ID
+from spacy.tokens import Doc, Span
 
 from ...concepts.matching import LONGEST_MENTION, Matcher
 from ...concepts.names import name_keys
@@ -19,7 +18,8 @@ from ...schema.concepts import CONCEPT
 from ...schema.gold import SPANS_KEY
 from ...schema.hidden import has_hidden, visible_text
 from ...schema.vocabulary import Concept, parse_vocabulary, shipped_vocabulary
-from ...text.columns import covered, entity_tokens, text_of
+from ...text.columns import text_of
+from ...util.batched_pipe import BatchedPipe
 from ...util.collector import collector_paused
 from ...util.errors import MednerError, Warn
 
@@ -30,7 +30,7 @@ _REMEMBERED = 2**16
 Answer = tuple[str | None, str | None]
 
 
-class Linker:
+class Linker(BatchedPipe):
     """Gives each entity its standard name and code, or none where it is not sure.
 
     It sets `span._.concept`, `span._.code` and `span.kb_id_`, on flat and nested entities. What a
@@ -75,57 +75,38 @@ class Linker:
         return answer
 
     def __call__(self, doc: Doc) -> Doc:
-        iob, types, ids, kb_ids, offsets, lengths = doc.to_array(
-            [ENT_IOB, ENT_TYPE, ENT_ID, ENT_KB_ID, IDX, LENGTH]
-        ).T
-        firsts, stops = entity_tokens(iob, types)
-        if len(firsts):
-            starts, ends = offsets[firsts].tolist(), (offsets + lengths)[stops - 1].tolist()
-            identities = self._annotate(
-                doc, starts, ends, types[firsts].tolist(), ids[firsts].tolist()
-            )
-            positions, owners = covered(firsts, stops)
-            # An id that an earlier linker gave stays.
-            kb_ids[positions] = np.where(kb_ids[positions], kb_ids[positions], identities[owners])
-            doc.from_array([ENT_KB_ID], np.ascontiguousarray(kb_ids))
-        if group := doc.spans.get(SPANS_KEY):
-            rows = [(span.start_char, span.end_char, span.label, span.id) for span in group]
-            for index, identity in enumerate(
-                self._annotate(doc, *zip(*rows, strict=True)).tolist()
-            ):
-                span = group[index]
-                span.kb_id = span.kb_id or identity
-                group[index] = span
+        # An id that an earlier linker gave stays.
+        if flat := doc.ents:
+            kb_ids = doc.to_array(ENT_KB_ID)
+            for span, identity in zip(flat, self._annotate(doc, flat), strict=True):
+                if identity and not span.kb_id:
+                    kb_ids[span.start : span.end] = identity
+            doc.from_array([ENT_KB_ID], kb_ids)
+        if SPANS_KEY in doc.spans and (group := doc.spans[SPANS_KEY]):
+            nested = list(group)
+            for index, identity in enumerate(self._annotate(doc, nested)):
+                nested[index].kb_id = nested[index].kb_id or identity
+                group[index] = nested[index]
         return doc
 
-    def _annotate(
-        self,
-        doc: Doc,
-        starts: Sequence[int],
-        ends: Sequence[int],
-        types: Sequence[int],
-        ids: Sequence[int],
-    ) -> np.ndarray:
+    def _annotate(self, doc: Doc, spans: Sequence[Span]) -> list[int]:
         """Returns each entity's id in the knowledge base: its code, or else its standard name."""
-        strings, text = doc.vocab.strings, text_of(doc)
-        labels = [strings[label] for label in types]
-        bounds: Iterable = zip(starts, ends, strict=True)
+        entities = [(span.start_char, span.end_char, span.label_) for span in spans]
+        text, seen = text_of(doc), entities
         if has_hidden(doc):
             text, offsets = visible_text(doc, text)
-            bounds = offsets.searchsorted(list(bounds)).tolist()
-        mentions = [text[start:end] for start, end in bounds]
-        answers = list(map(self.link, mentions, labels))
-        earlier = zip(*CONCEPT.read(doc, zip(starts, ends, labels, strict=True)), ids, strict=True)
-        for index, (concept, code, id_) in enumerate(earlier):
-            if id_ and not (concept or code):
-                is_name = CHINESE.search(strings[id_])
-                concept, code = (strings[id_], None) if is_name else (None, strings[id_])
+            bounds = offsets.searchsorted([entity[:2] for entity in entities]).tolist()
+            seen = [(*edges, entity[2]) for edges, entity in zip(bounds, entities, strict=True)]
+        answers = [self.link(text[start:end], label) for start, end, label in seen]
+        earlier = zip(spans, *CONCEPT.read(doc, entities), strict=True)
+        for index, (span, concept, code) in enumerate(earlier):
+            if span.id and not (concept or code):
+                concept, code = (span.id_, None) if CHINESE.search(span.id_) else (None, span.id_)
             if concept or code:
-                answers[index] = self._completed(concept, code, labels[index], answers[index])
-        CONCEPT.write(doc, starts, ends, labels, *zip(*answers, strict=True))
-        return np.array(
-            [strings.add(code or concept or "") for concept, code in answers], np.uint64
-        )
+                answers[index] = self._completed(concept, code, span.label_, answers[index])
+        CONCEPT.write(doc, *zip(*entities, strict=True), *zip(*answers, strict=True))
+        hash_of = doc.vocab.strings.add
+        return [hash_of(code or concept or "") for concept, code in answers]
 
     def _completed(self, concept: str | None, code: str | None, label: str, own: Answer) -> Answer:
         """What the user gave stands, and only the missing half is filled in."""
