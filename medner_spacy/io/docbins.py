@@ -8,13 +8,13 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..util.errors import MednerError
+from .docbin_format import DocBinWriter, docs_of
 from .outputs import head_of_file, is_shard_folder
 
 SUFFIX = ".spacy"
-# A DocBin holds several copies of its tokens while it saves. Past the first size, memory is
+# A DocBin is read whole, at 48 bytes a token and several copies. Past the first size, memory is
 # kept down by writing a folder of shards, which spaCy's corpus reader takes as it does a file.
 ONE_FILE_CHARACTERS, SHARD_CHARACTERS = 5_000_000, 1_000_000
-_ATTRIBUTES = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "SENT_START"]
 
 
 def starts_like_docbin(data: bytes) -> bool:
@@ -35,7 +35,7 @@ def docbin_files(path: Path) -> list[Path]:
 
 def docs_in(data: bytes, name: str, vocab: Vocab) -> Iterator[Doc]:
     try:
-        return DocBin().from_bytes(data).get_docs(vocab)
+        return docs_of(DocBin().from_bytes(data), vocab)
     except (ValueError, KeyError, TypeError, zlib.error):
         raise MednerError(
             f"{name}: not a DocBin, or one that was cut short. "
@@ -52,15 +52,14 @@ def write_docs(
     docs: Iterable[Doc], characters: int, path: Path, *, user_data: bool = False
 ) -> None:
     """`characters` is the Docs' total, which decides between a file and a folder of shards."""
-    if characters <= ONE_FILE_CHARACTERS:
-        DocBin(_ATTRIBUTES, user_data, docs).to_disk(path)
-        return
-    path.mkdir()
-    shard, size, number = DocBin(_ATTRIBUTES, user_data), 0, 0
+    is_folder = characters > ONE_FILE_CHARACTERS
+    if is_folder:
+        path.mkdir()
+    shard, size, number = DocBinWriter(user_data=user_data), 0, 0
     for doc in docs:
-        if size >= SHARD_CHARACTERS:
-            shard.to_disk(path / f"{number:06}{SUFFIX}")
-            shard, size, number = DocBin(_ATTRIBUTES, user_data), 0, number + 1
+        if is_folder and size >= SHARD_CHARACTERS:
+            shard.save(path / f"{number:06}{SUFFIX}")
+            shard, size, number = DocBinWriter(user_data=user_data), 0, number + 1
         shard.add(doc)
         size += len(doc)
-    shard.to_disk(path / f"{number:06}{SUFFIX}")
+    shard.save(path / f"{number:06}{SUFFIX}" if is_folder else path)
