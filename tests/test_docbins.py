@@ -6,7 +6,7 @@ import srsly
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.vocab import Vocab
 
-from medner_spacy.io.docbins import docs_in, read_docs, write_docs
+from medner_spacy.io.docbins import docs_in, is_docbin, read_docs, write_docs
 
 ATTRIBUTES = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "SENT_START"]
 
@@ -41,6 +41,7 @@ def described(doc):
 def test_a_file_holds_what_spacy_would_write(tmp_path, user_data, count):
     docs, path = varied_docs()[:count], tmp_path / "docs.spacy"
     write_docs(docs, 0, path, user_data=user_data)
+    assert is_docbin(path)
     stock = DocBin(ATTRIBUTES, user_data, docs).to_bytes()
     ours, theirs = (srsly.msgpack_loads(zlib.decompress(d)) for d in (path.read_bytes(), stock))
     assert ours | {"strings": None} == theirs | {"strings": None}

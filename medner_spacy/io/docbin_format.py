@@ -24,7 +24,7 @@ _SPAN = struct.Struct(">QQQllll")
 # How msgpack starts a run of bytes: a mark, and the length.
 _BYTES_HEADER, _BYTES_MARK = struct.Struct(">BI"), 0xC6
 # The usual level 6 takes as long as tagging.
-_COMPRESSION = 2
+_COMPRESSION = 1
 
 
 class DocBinWriter:

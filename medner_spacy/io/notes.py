@@ -1,5 +1,6 @@
 """The notes in a user's files, and a first pass that finds every fault before tagging starts."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ from .tables import Bad, Fields, NoText, Repeated, Table, Uncomputed, check_widt
 from .tagged_columns import is_entity_rows, is_tagged_texts
 from .text_columns import prose_columns, text_columns
 from .writers.columns import kind_of
+
+# Workbooks, Word files and single notes are slow to read, so the survey keeps about this many bytes
+# of their notes, and those files are not read again.
+_KEPT_BYTES = 2**25
+_NOTE_BYTES, _CELL_BYTES = 400, 100
 
 
 @dataclass
@@ -42,32 +48,48 @@ class Notes:
     ) -> None:
         self._options, self._longest = options, longest
         self.survey, self._fault = Survey(), ""
+        # Each source's notes if they are kept, and how many records come before it.
+        self._plan: list[tuple[Source, list[Note] | None, int]] = []
+        self._room = _KEPT_BYTES
         for source in sources:
-            before = self.survey.tables
-            for table, columns in self._tables(source, warn):
-                self._survey_table(table, columns, warn)
-            if self.survey.tables > before:
-                self.survey.sources_read.append(source)
-                self.survey.names_sources |= source.in_folder
+            self._survey_source(source, warn)
         if not self.survey.records:
             found = f"every record is bad. {self._fault}" if self._fault else "no notes were found."
             raise MednerError(f"Nothing to tag: {found}")
         self.survey.names_sources |= self.survey.tables > 1
 
     def __iter__(self) -> Iterator[Note]:
-        number = 0
-        for source in self.survey.sources_read:
-            for table, columns in self._tables(source, lambda message: None):
-                for _, record in table.records:
-                    number += 1
-                    parts = self._split(record, columns, table)
-                    if isinstance(parts, Bad):
-                        continue
-                    texts, fields = parts
-                    for column, text in zip(columns, texts, strict=True):
-                        yield Note(number, table.name, column, text, fields)
+        for source, kept, before in self._plan:
+            yield from self._read_again(source, before) if kept is None else kept
 
-    def _survey_table(self, table: Table, columns: list[str], warn: Warn) -> None:
+    def _read_again(self, source: Source, number: int) -> Iterator[Note]:
+        for table, columns in self._tables(source, lambda message: None):
+            for _, record in table.records:
+                number += 1
+                if not isinstance(parts := self._split(record, columns, table), Bad):
+                    yield from _notes_of(number, table, columns, *parts)
+
+    def _survey_source(self, source: Source, warn: Warn) -> None:
+        survey = self.survey
+        tables, before = survey.tables, survey.records + survey.bad
+        kept: list[Note] | None = []
+        for table, columns in self._tables(source, warn):
+            if not (table.in_workbook or table.is_plain_text):
+                kept = None
+            for texts, fields in self._surveyed(table, columns, warn):
+                if kept is not None:
+                    kept += _notes_of(survey.records + survey.bad, table, columns, texts, fields)
+                    self._room -= _bytes_of(texts, fields)
+                    kept = kept if self._room > 0 else None
+        if survey.tables > tables:
+            self._plan.append((source, kept, before))
+            survey.sources_read.append(source)
+            survey.names_sources |= source.in_folder
+
+    def _surveyed(
+        self, table: Table, columns: list[str], warn: Warn
+    ) -> Iterator[tuple[list[str], Fields]]:
+        """The good records, each once it has been counted."""
         survey = self.survey
         survey.tables += 1
         if table.sample and not table.is_plain_text:
@@ -88,6 +110,7 @@ class Notes:
             survey.characters += sum(map(len, texts))
             for name, value in fields.items():
                 kinds[name].add(kind_of(value))
+            yield parts
         for notice in table.notices:
             warn(notice)
         for name, found in kinds.items():
@@ -161,6 +184,18 @@ class Notes:
             return Bad(f"{column!r} holds a {type(cell).__name__}, not a text.")
         advice = "If each line is a text, pass --lines." if table.is_plain_text else "Split it."
         return note_text(cell, self._longest, advice)
+
+
+def _notes_of(
+    number: int, table: Table, columns: list[str], texts: list[str], fields: Fields
+) -> list[Note]:
+    pairs = zip(columns, texts, strict=True)
+    return [Note(number, table.name, column, text, fields) for column, text in pairs]
+
+
+def _bytes_of(texts: list[str], fields: Fields) -> int:
+    cells = [*texts, *fields.values()]
+    return _NOTE_BYTES + _CELL_BYTES * len(cells) + sum(map(sys.getsizeof, cells))
 
 
 def note_text(cell: str | bytes, longest: int, advice: str = "Split it.") -> str | Bad:
