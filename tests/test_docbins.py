@@ -26,7 +26,11 @@ def varied_docs():
 
 def described(doc):
     groups = {
-        key: (group.name, group.attrs, [(s.text, s.start, s.label_, s.kb_id_, s.id_) for s in group])
+        key: (
+            group.name,
+            group.attrs,
+            [(s.text, s.start, s.label_, s.kb_id_, s.id_) for s in group],
+        )
         for key, group in doc.spans.items()
     }
     tokens = [

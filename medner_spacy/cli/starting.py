@@ -26,6 +26,8 @@ from ..util.collector import collector_paused
 OWN_PROCESS = object()
 # These look for a GPU, which takes torch.
 _TRAINING = ("train", "distil")
+# With Python's usual 700, the collector takes up to a fifth of a command on many short texts.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Anything else that a config names, such as a BiGRU or a plugin's component, may need torch.
 _NEEDS_NO_TORCH = re.compile(
     r"""
@@ -61,6 +63,8 @@ def _import_libraries(model: str) -> None:
                 import_module("numba.np.arraymath")
         # Modules last as long as the process, so the collector need not look at them again.
         gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # Nor need it look at anything as the process ends.
     atexit.register(gc.freeze)
 
 

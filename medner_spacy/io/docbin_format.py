@@ -62,7 +62,9 @@ class DocBinWriter:
     def _packed_groups(self, doc: Doc) -> bytes:
         keys_of_group: dict[bytes, list[str]] = {}
         for key, group in doc.spans.items():
-            rows = [(s.id, s.kb_id, s.label, s.start, s.end, s.start_char, s.end_char) for s in group]
+            rows = [
+                (s.id, s.kb_id, s.label, s.start, s.end, s.start_char, s.end_char) for s in group
+            ]
             self._keep_strings(doc, {number for row in rows for number in row[:3]})
             spans = [_SPAN.pack(*row) for row in rows]
             packed = self._packer.pack({"name": group.name, "attrs": group.attrs, "spans": spans})

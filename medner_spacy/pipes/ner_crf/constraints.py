@@ -160,7 +160,9 @@ class Constraints:
             counts = is_free & barred[paths[starts]]
             # Of the entities from a term's start on, the first is the first to end.
             ends = np.append(stops[counts], len(paths) + 1)
-            broken.append(terms.where(ends[starts[counts].searchsorted(terms.firsts)] <= terms.stops))
+            broken.append(
+                terms.where(ends[starts[counts].searchsorted(terms.firsts)] <= terms.stops)
+            )
         return Stretches.joined(broken)
 
     def _bar(self, lattice: Lattice, forbidden: Stretches) -> None:
