@@ -65,6 +65,20 @@ def test_any_docbin_is_read_as_spacy_reads_it():
     assert list(expected[3][1]) == ["own name"]
 
 
+@pytest.mark.parametrize("end", [3, 4])
+def test_a_group_that_retokenizing_left_behind_keeps_its_offsets(end):
+    doc = Doc(Vocab(), list("无痛发热"), [False] * 4)
+    doc.spans["sc"] = [Span(doc, 2, end, "SYM")]
+    docbin = DocBin(docs=[doc])
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    doc.spans.clear()
+    merged = DocBin(docs=[doc])
+    merged.span_groups, merged.strings = docbin.span_groups, merged.strings | docbin.strings
+    (read,) = docs_in(merged.to_bytes(), "", Vocab())
+    assert read.spans.to_bytes() == docbin.span_groups[0]
+
+
 def test_plugins_are_searched_for_once_a_file_and_not_once_a_doc(tmp_path, monkeypatch):
     searches = []
     for registry in (srsly.msgpack_encoders, srsly.msgpack_decoders):

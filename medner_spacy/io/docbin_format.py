@@ -128,9 +128,19 @@ def _set_groups(doc: Doc, packed: bytes, unpack: Any) -> None:
         return
     for packed_group, keys in keys_of_group.items():
         for key in keys:
-            group = unpack(packed_group)
-            spans = [
-                Span(doc, start, end, label, kb_id, span_id=id_)
-                for id_, kb_id, label, start, end, _, _ in map(_SPAN.unpack, group["spans"])
-            ]
-            doc.spans[key] = SpanGroup(doc, name=group["name"], attrs=group["attrs"], spans=spans)
+            group = _group_of(doc, unpack(packed_group))
+            doc.spans[key] = SpanGroup(doc).from_bytes(packed_group) if group is None else group
+
+
+def _group_of(doc: Doc, stored: dict[str, Any]) -> SpanGroup | None:
+    """None if its spans do not fit the tokens, as after retokenizing. Only spaCy restores those."""
+    spans = []
+    for id_, kb_id, label, start, end, *characters in map(_SPAN.unpack, stored["spans"]):
+        try:
+            span = Span(doc, start, end, label, kb_id, span_id=id_)
+        except (IndexError, ValueError):
+            return None
+        if [span.start_char, span.end_char] != characters:
+            return None
+        spans.append(span)
+    return SpanGroup(doc, name=stored["name"], attrs=stored["attrs"], spans=spans)
