@@ -1,7 +1,7 @@
 """Counting mentions, the records that have them, and the records that have two at once."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import count, islice, repeat
 from typing import NamedTuple
@@ -39,6 +39,14 @@ class Count(NamedTuple):
     records: int
     states: list[int]
     spellings: Sequence[str] = ()
+    code: str = ""
+
+    @property
+    def left_out(self) -> int:
+        return sum(self.states) - self.mentions
+
+    def having(self, state: str | None) -> int:
+        return self.states[STATES.index(state)]
 
 
 class Pair(NamedTuple):
@@ -62,6 +70,14 @@ class Summary(NamedTuple):
     mentions: list[Count]
     label_pairs: np.ndarray
     pairs: list[Pair]
+    sections: list[tuple[str, int]]
+
+
+class _Name(NamedTuple):
+    label: str
+    text: str = ""
+    spellings: Sequence[str] = ()
+    code: str = ""
 
 
 def _numbering() -> defaultdict[Hashable, int]:
@@ -73,46 +89,62 @@ class MentionCounts:
 
     def __init__(self, records: Iterable[Tagged], by: str | None, per: str | None = None) -> None:
         """`per` is what is counted in place of records: a column of ids, or `PRESCRIPTION`."""
-        spellings, groups = _numbering(), _numbering()
+        spellings, groups, sections = _numbering(), _numbering(), _numbering()
         state_of = {state: code for code, state in enumerate(STATES)}
         owners, spelt, states, group_of = array("i"), array("i"), array("b"), array("b")
+        section_of = array("i")
         # A patient with records in two groups is a member of both.
         members: defaultdict[int, set[int]] = defaultdict(set)
         known: dict[Hashable, int] = {}
+        self.has_contexts = False
         for key, part in counted_parts(records, per):
             owner = known.setdefault(key, len(known))
-            group, findings = groups[_group(part, by)], part.findings
+            group, findings = groups[group_name(part, by)], part.findings
             if len(groups) > MAX_GROUPS:
                 raise MednerError(f"--by {by}: past the limit of {MAX_GROUPS} different values.")
             members[group].add(owner)
+            self.has_contexts |= part.text is not None or "context" in findings
             owners.extend(repeat(owner, len(findings["text"])))
             group_of.extend(repeat(group, len(findings["text"])))
-            concepts = findings.get("concept") or [None] * len(findings["text"])
-            written = zip(findings["label"], findings["text"], concepts, strict=True)
+            blank = [None] * len(findings["text"])
+            concepts, codes = findings.get("concept") or blank, findings.get("code") or blank
+            written = zip(findings["label"], findings["text"], concepts, codes, strict=True)
+            section_of.extend(map(sections.__getitem__, findings.get("section") or blank))
             spelt.extend(map(spellings.__getitem__, written))
             check_assertions(findings)
             states.extend(map(state_of.__getitem__, findings["assertion"]))
         self.groups = {str(name): number for name, number in groups.items()}
         self._size, self._group_sizes = len(known), {n: len(own) for n, own in members.items()}
         self._group_of, self._owners, self._states = map(np.asarray, (group_of, owners, states))
+        self._sections, self._section_of = list(sections), np.asarray(section_of)
         self._merge_spellings(list(spellings), np.asarray(spelt))
 
     def _merge_spellings(self, spellings: list, spelt: np.ndarray) -> None:
         """A concept is one term. So are CT, ct and ＣＴ, shown as they are most often spelt."""
         terms, labels = _numbering(), _numbering()
         term_of = np.zeros(len(spellings), np.int32)
-        self._term_names: list[tuple[str, str]] = []
-        self._spellings: list[dict[str, str]] = []
-        for index in np.argsort(-np.bincount(spelt), kind="stable").tolist():
-            label, text, concept = spellings[index]
-            term = terms[label, fold(concept or text)]
-            if len(terms) > len(self._term_names):
-                self._term_names.append((label, concept or text))
-                self._spellings.append({})
-            term_of[index] = term
-            self._spellings[term].setdefault(fold(text), text)
+        names: list[_Name] = []
+        written: list[dict[str, str]] = []
+        codes: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        # How often each label has each text.
+        self.as_written: Counter[tuple[str, str]] = Counter()
+        frequencies = np.bincount(spelt)
+        for index in np.argsort(-frequencies, kind="stable").tolist():
+            label, text, concept, code = spellings[index]
+            term = term_of[index] = terms[label, fold(concept or text)]
+            if len(terms) > len(names):
+                names.append(_Name(label, concept or text))
+                written.append({})
+            written[term].setdefault(fold(text), text)
+            if code:
+                codes[term][code] = None
+            self.as_written[label, text] += int(frequencies[index])
+        self._term_names = [
+            _Name(name.label, name.text, [*own.values()], "|".join(codes.get(term, ())))
+            for term, (name, own) in enumerate(zip(names, written, strict=True))
+        ]
         self._terms = term_of[spelt]
-        self._label_of = np.array([labels[label] for label, _ in self._term_names], np.int32)
+        self._label_of = np.array([labels[name.label] for name in names], np.int32)
         self.labels = [str(label) for label in labels]
 
     def summary(
@@ -122,10 +154,12 @@ class MentionCounts:
         top: int | None,
         group: str | None = None,
         pair: Sequence[str] = (),
+        unlisted: Collection[str] = (),
     ) -> Summary:
         """A mention that was not assessed counts too. No `labels` means all.
 
         With a `pair` of labels, each pair has a mention of the first and one of the second.
+        The labels in `unlisted` are counted, but their mentions are in no list.
         """
         wanted = np.array([not labels or label in labels for label in self.labels], bool)
         chosen = wanted[self._label_of][self._terms]
@@ -133,23 +167,23 @@ class MentionCounts:
             chosen &= self._group_of == self.groups[group]
         owners, terms, states = self._owners[chosen], self._terms[chosen], self._states[chosen]
         counts = np.array([state is None or state in counted for state in STATES])
-        term_names = [
-            (*name, [*own.values()])
-            for name, own in zip(self._term_names, self._spellings, strict=True)
-        ]
-        by_term = _Incidence(term_names, owners, terms, states, counts)
-        label_names = [(label, "", ()) for label in self.labels]
+        by_term = _Incidence(self._term_names, owners, terms, states, counts)
+        label_names = [_Name(label) for label in self.labels]
         by_label = _Incidence(label_names, owners, self._label_of[terms], states, counts)
 
         paired = [x for x in self.labels if labels or role_of(x) not in UNPAIRED_ROLES]
+        paired = [label for label in paired if label not in unlisted]
+        in_sections = np.bincount(self._section_of[chosen][counts[states]]).tolist()
+        sections = Counter(dict(zip(self._sections, in_sections, strict=False)))
         sides = ([pair[0]], [pair[1]]) if pair else (paired, paired)
         return Summary(
             self._size if group is None else self._group_sizes[self.groups[group]],
             by_label.records,
             by_label.ranked,
-            by_term.ranked,
+            [item for item in by_term.ranked if item.label not in unlisted],
             by_label.together(range(len(by_label.ranked))),
             by_term.pairs(*sides, top),
+            [(str(name), size) for name, size in sections.most_common() if name and size],
         )
 
 
@@ -161,7 +195,7 @@ def check_assertions(findings: Findings) -> None:
         )
 
 
-def _group(part: Tagged, by: str | None) -> str:
+def group_name(part: Tagged, by: str | None) -> str:
     if by is None:
         return ""
     name = by if by in part.fields else column_named(part.fields, by, "--by")
@@ -173,7 +207,7 @@ class _Incidence:
 
     def __init__(
         self,
-        names: Sequence[tuple[str, str, Sequence[str]]],
+        names: Sequence[_Name],
         owners: np.ndarray,
         items: np.ndarray,
         states: np.ndarray,
@@ -189,12 +223,13 @@ class _Incidence:
         present = order[by_state[order].any(axis=1)]
         self.ranked = [
             Count(
-                names[i][0],
-                names[i][1],
+                names[i].label,
+                names[i].text,
                 int(mentions[i]),
                 int(records[i]),
                 by_state[i].tolist(),
-                names[i][2],
+                names[i].spellings,
+                names[i].code,
             )
             for i in present.tolist()
         ]

@@ -1,194 +1,14 @@
-"""The figures of `medner stats`, as tables and charts."""
+"""What `medner stats` found, with the remarks that a reader needs beside the figures."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from markupsafe import Markup
+from ..pages.tables import percent
+from ..pages.words import ASSERTION_NAMES, Phrase, joined, say
+from .groups import Groups
+from .sections import Section
 
-from ..pages.charts import Bar, Cell, bar_chart, heat_map
-from ..pages.tables import TextTable, percent
-from ..schema.findings import ASSERTIONS
-from .counting import STATES, Count, Summary
-
-_NAME_CHARACTERS = 20
-_SHOWN_SPELLINGS = 6
-_COMPARED_MENTIONS = 2  # of each label
-
-
-def _shown(text: str) -> str:
-    """On one line, short, and with nothing that a terminal would obey."""
-    cut = text if len(text) <= _NAME_CHARACTERS else f"{text[:_NAME_CHARACTERS]}…"
-    return "".join(char if char.isprintable() else " " for char in cut)
-
-
-def _name(item: Count) -> str:
-    return f"{_shown(item.text)} ({_shown(item.label)})"
-
-
-def _some_of(spellings: Sequence[str]) -> str:
-    more = len(spellings) - _SHOWN_SPELLINGS
-    shown = " ".join(map(_shown, spellings[:_SHOWN_SPELLINGS]))
-    return f"{shown} and {more:,} more" if more > 0 else shown
-
-
-@dataclass
-class Section:
-    """The tables and charts of all the records, or of one group.
-
-    `unit` is what is counted. With `has_rules`, pairs are given as association rules.
-    """
-
-    title: str
-    summary: Summary
-    counted: Sequence[str]
-    top: int
-    unit: str = "record"
-    has_rules: bool = False
-
-    @property
-    def _count_headings(self) -> list[str]:
-        return [f"{self.unit.capitalize()}s", f"% of {self.unit}s"]
-
-    @cached_property
-    def mentions(self) -> int:
-        return sum(label.mentions for label in self.summary.labels)
-
-    @property
-    def others(self) -> int:
-        return sum(map(_left_out, self.summary.labels))
-
-    @property
-    def apart(self) -> list[str]:
-        return [state for state in ASSERTIONS if state not in self.counted]
-
-    def share(self, item: Count) -> float:
-        return item.mentions / (self.mentions or 1)
-
-    def reach(self, item: Count) -> float:
-        return item.records / self.summary.records
-
-    def _counts(self, item: Count) -> list[str]:
-        return [f"{item.records:,}", percent(self.reach(item)), f"{item.mentions:,}"]
-
-    def label_table(self) -> TextTable:
-        rows = [
-            [_shown(label.label), *self._counts(label), percent(self.share(label))]
-            for label in self._by_share
-        ]
-        return TextTable(["Label", *self._count_headings, "Mentions", "Share (%)"], rows)
-
-    @property
-    def _by_share(self) -> list[Count]:
-        return sorted(self.summary.labels, key=lambda label: -label.mentions)
-
-    def label_chart(self) -> Markup:
-        shares = [(_shown(label.label), self.share(label)) for label in self._by_share]
-        bars = [Bar(name, 100 * share, f"{percent(share)}%") for name, share in shares]
-        return bar_chart("Share of mentions (%)", bars, one_colour=True)
-
-    @cached_property
-    def tops(self) -> dict[str, list[Count]]:
-        tops: dict[str, list[Count]] = {x.label: [] for x in self._by_share if x.mentions}
-        for item in self.summary.mentions:
-            if item.mentions and len(tops[item.label]) < self.top:
-                tops[item.label].append(item)
-        return tops
-
-    def mention_table(self) -> TextTable:
-        rows = [
-            [_name(item), *self._counts(item), f"{_left_out(item):,}"]
-            for items in self.tops.values()
-            for item in items
-        ]
-        return TextTable(["Top mentions", *self._count_headings, "Mentions", "Not counted"], rows)
-
-    def spelling_table(self) -> TextTable:
-        """How the top concepts were written, where that is not just their standard name."""
-        rows = [
-            [_name(item), _some_of(item.spellings)]
-            for items in self.tops.values()
-            for item in items
-            if list(item.spellings) != [item.text]
-        ]
-        return TextTable(["Concept", "Written as"], rows)
-
-    def mention_charts(self) -> Iterator[Markup]:
-        for label, items in self.tops.items():
-            bars = [
-                Bar(
-                    f"{_shown(x.text)} ({x.records:,})",
-                    100 * self.reach(x),
-                    f"{percent(self.reach(x))}%",
-                )
-                for x in items
-            ]
-            yield bar_chart(f"{label} (% of {self.unit}s)", bars, one_colour=True)
-
-    def apart_tables(self) -> list[TextTable]:
-        """What does not count: for each label, and for the mentions most often left out."""
-
-        def table(title: str, items: list[Count], limit: int | None) -> TextTable:
-            ranked = sorted(filter(_left_out, items), key=_left_out, reverse=True)[:limit]
-            rows = [
-                [
-                    _name(item) if item.text else _shown(item.label),
-                    *(f"{item.states[STATES.index(state)]:,}" for state in self.apart),
-                    f"{item.mentions:,}",
-                ]
-                for item in ranked
-            ]
-            return TextTable([title, *map(str.capitalize, self.apart), "Counted"], rows)
-
-        return [
-            table("Not counted", self.summary.labels, None),
-            table("Most often not counted", self.summary.mentions, self.top),
-        ]
-
-    def pair_table(self) -> TextTable:
-        rows = []
-        for pair in self.summary.pairs[: self.top]:
-            support, forward, backward, lift = pair.measures(self.summary.records)
-            shares = (support, forward, backward) if self.has_rules else (support,)
-            name = f"{_name(pair.first)} + {_name(pair.second)}"
-            rows.append([name, f"{pair.records:,}", *map(percent, shares), f"{lift:.2f}"])
-        rules = ["Support (%)", "Confidence → (%)", "Confidence ← (%)"]
-        count, share = self._count_headings
-        return TextTable(
-            [f"In one {self.unit}", count, *(rules if self.has_rules else [share]), "Lift"], rows
-        )
-
-    def pair_map(self) -> Markup:
-        names = [_shown(label.label) for label in self.summary.labels if label.records]
-        counts = self.summary.label_pairs[: len(names), : len(names)].tolist()
-
-        def cell(row: int, column: int) -> Cell:
-            both = counts[row][column]
-            if row == column:
-                return Cell(None)
-            tooltip = f"{names[row]} and {names[column]}: {both:,} {self.unit}s"
-            return Cell(both / counts[row][row], f"{100 * both / counts[row][row]:.0f}", tooltip)
-
-        cells = [[cell(row, column) for column in range(len(names))] for row in range(len(names))]
-        return heat_map(f"Labels in one {self.unit}", names, names, cells, cell_size=26)
-
-    def plain(self) -> str:
-        tables = [
-            self.label_table(),
-            self.mention_table(),
-            self.spelling_table(),
-            *self.apart_tables(),
-            self.pair_table(),
-        ]
-        heading = (
-            f"{_shown(self.title)}: {self.summary.records:,} {self.unit}s, "
-            f"{self.mentions:,} mentions counted, {self.others:,} not counted"
-        )
-        return "\n\n".join([heading, *(table.plain() for table in tables if table.rows)])
-
-
-def _left_out(item: Count) -> int:
-    return sum(item.states) - item.mentions
+SHARE_OF_MENTIONS = Phrase("Share of mentions (%)", "占提及次数（%）")
 
 
 @dataclass
@@ -196,72 +16,61 @@ class Statistics:
     whole: Section
     groups: list[Section]
 
-    def basis(self) -> str:
-        counted = " and ".join(self.whole.counted)
-        return f"Only {counted} mentions count."
+    @cached_property
+    def compared(self) -> Groups:
+        return Groups(self.whole, self.groups)
 
-    def relatives(self) -> str:
+    def _having(self, state: str | None) -> int:
+        return sum(label.having(state) for label in self.whole.summary.labels)
+
+    def basis(self) -> Phrase:
+        counted = [ASSERTION_NAMES[state] for state in self.whole.request.counted]
+        return say("Only {} mentions count.", "只统计状态为{}的提及。", joined(counted, " and "))
+
+    def relatives(self) -> Phrase | None:
         """In posts, many of the symptoms are those of the relative that the writer asks about."""
-        whole = self.whole
-        family = sum(label.states[STATES.index("family")] for label in whole.summary.labels)
-        if not family or "family" in whole.counted:
-            return ""
-        return (
-            f"Left out as a relative's: {family:,} of {whole.mentions + whole.others:,} mentions "
-            f"({percent(family / (whole.mentions + whole.others))}%). If the texts ask on behalf "
-            f"of relatives, as posts often do, add --count {','.join(whole.counted)},family."
+        family, counted = self._having("family"), self.whole.request.counted
+        if not family or "family" in counted:
+            return None
+        total = self.whole.mentions + self.whole.others
+        return say(
+            "Left out as a relative's: {0:,} of {1:,} mentions ({2}%). If the texts ask on behalf "
+            "of relatives, as posts often do, add --count {3},family.",
+            "{1:,} 次提及中有 {0:,} 次（{2}%）属于亲属，未计入。如果文本多为替亲属提问，"
+            "请加上 --count {3},family。",
+            family,
+            total,
+            percent(family / total),
+            ",".join(counted),
         )
 
-    def caveat(self) -> str:
-        labels = self.whole.summary.labels
-        unassessed = sum(label.states[STATES.index(None)] for label in labels)
-        if not unassessed:
-            return ""
+    def caveat(self) -> Phrase | None:
+        if not (unassessed := self._having(None)):
+            return None
         is_all = unassessed == self.whole.mentions + self.whole.others
-        return (
-            f"Negation was not assessed{'' if is_all else f' for {unassessed:,} mentions'}, so "
-            "无发热 counts as 发热. Tag with a pipeline that has medner_assertion."
+        return say(
+            "Negation was not assessed{}, so 无发热 counts as 发热. "
+            "Tag with a pipeline that has medner_assertion.",
+            "{}未判断否定，“无发热”也计为“发热”。请使用含 medner_assertion 的模型重新标注。",
+            "" if is_all else say(" for {:,} mentions", "有 {:,} 次提及", unassessed),
         )
 
-    def comparisons(self) -> list[TextTable]:
-        """The groups side by side."""
-        if not self.groups:
-            return []
-        titles = [f"{_shown(group.title)} ({group.summary.records:,})" for group in self.groups]
-        labels = [{x.label: x for x in group.summary.labels} for group in self.groups]
-        terms = [{_key(x): x for x in group.summary.mentions} for group in self.groups]
-        absent = Count("", "", 0, 0, [])
-        shares = [
-            [
-                _shown(label),
-                *(
-                    percent(g.share(known.get(label, absent)))
-                    for g, known in zip(self.groups, labels, strict=True)
-                ),
-            ]
-            for label in self.whole.tops
-        ]
-        reaches = [
-            [
-                _name(item),
-                *(
-                    percent(g.reach(known.get(_key(item), absent)))
-                    for g, known in zip(self.groups, terms, strict=True)
-                ),
-            ]
-            for items in self.whole.tops.values()
-            for item in items[:_COMPARED_MENTIONS]
-        ]
-        return [
-            TextTable(["Share of mentions (%)", *titles], shares),
-            TextTable([f"% of {self.whole.unit}s", *titles], reaches),
-        ]
+    def unlisted(self) -> Phrase | None:
+        labels = [x.label for x in self.whole.summary.labels if x.label in self.whole.mask.labels]
+        if not labels:
+            return None
+        return say(
+            "Counted but not listed, as they may identify someone: {}. Name one in --labels to "
+            "list it.",
+            "{} 可能泄露身份，只计数，不列出。如需列出，请在 --labels 中指定。",
+            joined(labels),
+        )
 
     def plain(self) -> str:
-        parts = [self.whole.plain(), *(group.plain() for group in self.groups)]
-        parts += [table.plain() for table in self.comparisons() if table.rows]
-        return "\n\n".join(filter(None, [*parts, self.relatives(), self.caveat() or self.basis()]))
-
-
-def _key(item: Count) -> tuple[str, str]:
-    return item.label, item.text
+        parts = [self.whole.plain(self.whole.title)]
+        if self.groups:
+            parts += map(Section.plain, self.groups, self.compared.titles)
+            tables = [self.compared.share_table(SHARE_OF_MENTIONS), self.compared.reach_table()]
+            parts += [table.plain() for table in tables if table.rows]
+        remarks = [self.unlisted(), self.relatives(), self.caveat() or self.basis()]
+        return "\n\n".join([*parts, *filter(None, remarks)])

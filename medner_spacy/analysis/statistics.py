@@ -9,13 +9,15 @@ from ..io.tagged import TAGGED_SUFFIXES, read_tagged
 from ..io.writers.columns import Column, Group, OutputTable
 from ..io.writers.excel import write_workbook
 from ..io.writers.text import write_csv
-from ..pages.rendering import templates_of
+from ..pages.masking import Mask
 from ..schema.findings import ASSERTIONS
 from ..text.folding import fold
 from ..util.errors import MednerError, Warn
 from .counted_parts import PRESCRIPTION
-from .counting import PAIRED_MENTIONS, MentionCounts
-from .report import Section, Statistics
+from .counting import MentionCounts
+from .page import write_page
+from .report import Statistics
+from .sections import Request, Section
 
 
 def statistics(
@@ -29,6 +31,7 @@ def statistics(
     pair: Sequence[str] = (),
     labels: Sequence[str] = (),
     top: int = 10,
+    examples: int = 3,
     overwrite: bool = False,
 ) -> Statistics:
     if not counted or not {*counted} <= {*ASSERTIONS}:
@@ -36,34 +39,44 @@ def statistics(
     if pair and len(pair) != 2:
         raise MednerError("--pair takes two labels, as in SYNDROME,FORMULA.")
     per = PRESCRIPTION if per and fold(per) == PRESCRIPTION else per
+    request = Request(counted, by, per, pair, labels, top)
+    is_page = output is not None and output.suffix.lower() == ".html"
     with found_sources(inputs, warn, TAGGED_SUFFIXES) as sources:
         guard = Guard([source.path for source in sources], overwrite)
         if output:
-            check_suffix(output, _WRITERS)
+            check_suffix(output, [".html", *_TABLE_WRITERS])
             guard.check_file(output)
         tally = MentionCounts(read_tagged(sources, warn), by, per)
-    if not tally.groups and per == PRESCRIPTION:
+        result = _summarised(tally, request, every_pair=output is not None and not is_page)
+        if output is None:
+            return result
+        with staged_file(output, guard) as path:
+            if is_page:
+                write_page(result, sources, path, examples, has_contexts=tally.has_contexts)
+                return result
+            notices = _TABLE_WRITERS[output.suffix.lower()](result, path)
+    for notice in notices:
+        warn(notice)
+    return result
+
+
+def _summarised(tally: MentionCounts, request: Request, *, every_pair: bool) -> Statistics:
+    if not tally.groups and request.per == PRESCRIPTION:
         raise MednerError("No prescriptions were found. They need medner_details in the pipeline.")
     if not tally.groups:
         raise MednerError("No tagged records were found.")
-    paired = [_spelt(label, tally.labels, "--pair")[0] for label in pair]
-    chosen = [own for label in labels for own in _spelt(label, tally.labels, "--labels")]
-    unit = "record" if per is None else PRESCRIPTION if per == PRESCRIPTION else "patient"
-    # A table has every pair.
-    listed = None if output and output.suffix.lower() != ".html" else top
+    paired = [_spelt(label, tally.labels, "--pair")[0] for label in request.pair]
+    chosen = [own for label in request.labels for own in _spelt(label, tally.labels, "--labels")]
+    mask = Mask(tally.as_written, asked_for=[*chosen, *paired])
+    top = None if every_pair else request.top
 
-    def section(title: str, group: str | None) -> Section:
-        summary = tally.summary(counted, chosen and chosen + paired, listed, group, paired)
-        return Section(title, summary, counted, top, unit, bool(pair) or per == PRESCRIPTION)
+    def section(group: str | None) -> Section:
+        labels = chosen and chosen + paired
+        summary = tally.summary(request.counted, labels, top, group, paired, mask.labels)
+        return Section(group, summary, request, mask)
 
-    groups = [section(name, name) for name in sorted(tally.groups)] if by else []
-    result = Statistics(section("All", None), groups)
-    if output:
-        with staged_file(output, guard) as path:
-            notices = _WRITERS[output.suffix.lower()](result, path)
-        for notice in notices:
-            warn(notice)
-    return result
+    groups = [section(name) for name in sorted(tally.groups)] if request.by else []
+    return Statistics(section(None), groups)
 
 
 def _spelt(wanted: str, labels: Sequence[str], option: str) -> list[str]:
@@ -76,29 +89,31 @@ def _spelt(wanted: str, labels: Sequence[str], option: str) -> list[str]:
 
 def _counts(result: Statistics) -> OutputTable:
     """Every mention, for each group if there are groups."""
-    units = f"{result.whole.unit}s"
+    units = f"{result.whole.request.unit}s"
     header = ["group", "label", "text", units, f"of_{units}", "mentions", *ASSERTIONS]
     groups = (
         Group(
             [
                 part.title,
                 x.label,
-                x.text,
+                part.mask.mention(x.text),
                 x.records,
                 part.summary.records,
                 x.mentions,
                 *x.states,
-                "|".join(x.spellings),
+                "|".join(map(part.mask.mention, x.spellings)),
+                x.code,
             ]
         )
         for part in result.groups or [result.whole]
         for x in part.summary.mentions
     )
-    return OutputTable("counts", [*map(Column, [*header, "not_assessed", "spellings"])], [], groups)
+    header += ["not_assessed", "spellings", "code"]
+    return OutputTable("counts", [*map(Column, header)], [], groups)
 
 
 def _pairs(result: Statistics) -> OutputTable:
-    units = f"{result.whole.unit}s"
+    units = f"{result.whole.request.unit}s"
     header = ["group", "first_label", "first", "second_label", "second", units, f"of_{units}"]
     measures = ["support", "confidence", "reverse_confidence", "lift"]
     groups = (
@@ -106,9 +121,9 @@ def _pairs(result: Statistics) -> OutputTable:
             [
                 part.title,
                 pair.first.label,
-                pair.first.text,
+                part.mask.mention(pair.first.text),
                 pair.second.label,
-                pair.second.text,
+                part.mask.mention(pair.second.text),
                 pair.records,
                 part.summary.records,
                 *(round(measure, 6) for measure in pair.measures(part.summary.records)),
@@ -120,18 +135,12 @@ def _pairs(result: Statistics) -> OutputTable:
     return OutputTable("pairs", [*map(Column, [*header, *measures])], [], groups)
 
 
-def _write_page(result: Statistics, path: Path) -> list[str]:
-    page = templates_of(__package__).get_template("statistics.html")
-    path.write_text(page.render(result=result, paired=PAIRED_MENTIONS), encoding="utf-8")
-    return []
-
-
 def _write_csv(result: Statistics, path: Path) -> list[str]:
-    return write_csv(_pairs(result) if result.whole.has_rules else _counts(result), path)
+    return write_csv(_pairs(result) if result.whole.request.has_rules else _counts(result), path)
 
 
 def _write_excel(result: Statistics, path: Path) -> list[str]:
     return write_workbook([_counts(result), _pairs(result)], path)
 
 
-_WRITERS = {".html": _write_page, ".xlsx": _write_excel, ".csv": _write_csv}
+_TABLE_WRITERS = {".xlsx": _write_excel, ".csv": _write_csv}

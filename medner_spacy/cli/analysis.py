@@ -68,8 +68,14 @@ def stats(
         str, typer.Option(help="Pair the mentions of two labels, as in SYNDROME,FORMULA.")
     ] = "",
     count: Annotated[str, typer.Option(help="The assertions that count.")] = "present,historical",
-    labels: Annotated[str, typer.Option(help="Only these labels: LABEL,...")] = "",
+    labels: Annotated[
+        str,
+        typer.Option(help="Only these labels: LABEL,... NAME is listed only if it is given here."),
+    ] = "",
     top: Annotated[int, typer.Option(min=1, help="How many mentions and pairs to list.")] = 10,
+    examples: Annotated[
+        int, typer.Option(min=0, max=20, help="How many contexts a count on the page opens onto.")
+    ] = 3,
     overwrite: Overwrite = False,
 ) -> None:
     """Count labels, mentions and their co-occurrence in tagged output."""
@@ -85,6 +91,7 @@ def stats(
         pair=_comma_list(pair),
         labels=_comma_list(labels),
         top=top,
+        examples=examples,
         overwrite=overwrite,
     )
     typer.echo(result.plain())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Model, OutputFolder, Overwrite
+from .options import Model, OutputFolder, Overwrite, warn
 
 app = typer.Typer()
 
@@ -23,16 +23,28 @@ def evaluate(
     precision: Annotated[
         float, typer.Option(help="The precision to find a confidence threshold for.")
     ] = 0.95,
+    show_identifiers: Annotated[
+        bool,
+        typer.Option("--show-identifiers", help="Quote names and long numbers in the mistakes."),
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score a model on annotated texts, and write metrics.json and report.html."""
+    """Score a model on annotated texts, and write metrics.json, report.html and mistakes.csv."""
+    from ..evaluation.cases import MISTAKES_FILE
     from ..evaluation.evaluate import REPORT_FILE, evaluate
     from ..evaluation.summary import summary
 
     metrics = evaluate(
-        model, data, output, train=train, wanted_precision=precision, overwrite=overwrite
+        model,
+        data,
+        output,
+        train=train,
+        wanted_precision=precision,
+        show_identifiers=show_identifiers,
+        overwrite=overwrite,
     )
     typer.echo(summary(metrics))
+    typer.echo(f"Mistakes: {output / MISTAKES_FILE}")
     typer.echo(f"Report: {output / REPORT_FILE}")
 
 
@@ -55,15 +67,18 @@ def visualise(
 
 @app.command()
 def compare(
-    folders: Annotated[list[Path], typer.Argument(help="Folders that `medner evaluate` wrote.")],
+    folders: Annotated[
+        list[Path],
+        typer.Argument(help="Folders that `medner evaluate` wrote. The first is the baseline."),
+    ],
     output: OutputFolder,
     overwrite: Overwrite = False,
 ) -> None:
-    """Set evaluations side by side, in compare.html and compare.md."""
+    """Say whether runs differ by more than chance, in compare.html and compare.md."""
     from ..evaluation.compare import PAGE_FILE, compare
 
-    table, warning = compare(folders, output, overwrite=overwrite)
-    typer.echo(table.markdown())
-    if warning:
-        typer.echo(f"Warning: {warning}", err=True)
+    comparison = compare(folders, output, overwrite=overwrite)
+    typer.echo(comparison.markdown())
+    for warning in comparison.warnings:
+        warn(f"Warning: {warning}")
     typer.echo(f"\nPage: {output / PAGE_FILE}")

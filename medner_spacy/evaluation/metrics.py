@@ -14,10 +14,10 @@ from ..schema.gold import Entity, all_entities
 from ..scoring.calibration import confidence_metrics
 from ..scoring.matching import Tally, judged, share, strict_scores, tally_by_label, total
 from ..scoring.mistakes import KINDS, Mistake
+from ..scoring.resampling import f_interval
 from .predictions import TaggedText
 
 METRICS_FILE = "metrics.json"
-_RESAMPLES = 1000
 
 
 def accuracy_metrics(texts: list[TaggedText], mistakes: list[Mistake]) -> dict[str, Any]:
@@ -29,31 +29,42 @@ def accuracy_metrics(texts: list[TaggedText], mistakes: list[Mistake]) -> dict[s
     # A span categoriser finds entities but sets no `doc.ents`.
     has_flat = any(text.flat for text in texts) or not overall.predicted
     has_overlaps = any(len(text.gold.entities) > len(text.gold.flat) for text in texts)
+    by_text = _counts_per_text(texts)
     return {
         **strict_scores(pairs),
-        "ents_f_interval": _bootstrap_interval(
-            [total(tally_by_label([p]).values()) for p in pairs]
-        ),
+        "ents_f_interval": f_interval(counts_as_rows(by_text)),
         "macro": {key: fmean([row[key] for row in in_gold] or [0.0]) for key in "prf"},
         "relaxed": replace(overall, right=overall.right + errors["boundary"]).scores(),
         "flat": _flat_scores(texts) if has_flat and has_overlaps else None,
         "token_accuracy": _token_accuracy(texts) if has_flat else None,
         "counts": asdict(overall),
         "counts_per_type": {label: asdict(tally) for label, tally in tallies.items()},
+        "unjudged_per_type": _unjudged(texts),
         "errors": {kind: errors[kind] for kind in KINDS},
         "confusion": _confusion(tallies, mistakes),
+        "counts_per_text": by_text,
     }
 
 
-def _bootstrap_interval(by_text: list[Tally]) -> list[float] | None:
-    """The middle 95% of F1 over resamples of whole texts, whose entities are not independent."""
-    if len(by_text) < 2:
-        return None
-    counts = np.array([(tally.right, tally.predicted, tally.gold) for tally in by_text])
-    rng = np.random.default_rng(0)
-    samples = (rng.integers(len(counts), size=len(counts)) for _ in range(_RESAMPLES))
-    scores = [Tally(*counts[sample].sum(axis=0)).scores()["f"] for sample in samples]
-    return np.quantile(scores, [0.025, 0.975]).tolist()
+def _counts_per_text(texts: list[TaggedText]) -> dict[str, list[int]]:
+    outcomes = [[right for _, right in judged(text.predicted, text.gold)] for text in texts]
+    return {
+        "right": list(map(sum, outcomes)),
+        "predicted": list(map(len, outcomes)),
+        "gold": [len(text.gold.entities) for text in texts],
+    }
+
+
+def counts_as_rows(by_text: dict[str, list[int]]) -> np.ndarray:
+    return np.array([by_text[key] for key in ("right", "predicted", "gold")], np.int64).T
+
+
+def _unjudged(texts: list[TaggedText]) -> dict[str, int]:
+    left_out: Counter[str] = Counter()
+    for text in texts:
+        counted = {entity for entity, _ in judged(text.predicted, text.gold)}
+        left_out.update(entity.label for entity in text.predicted if entity not in counted)
+    return dict(sorted(left_out.items()))
 
 
 def _flat_scores(texts: list[TaggedText]) -> dict[str, float]:
@@ -133,5 +144,14 @@ def fingerprint(texts: list[TaggedText]) -> str:
     """Equal for two runs that were scored on the same texts and gold entities."""
     digest = hashlib.sha256()
     for text in texts:
-        digest.update(repr((text.text, text.gold.entities)).encode())
+        digest.update(repr((text.text, text.annotated)).encode())
+    return digest.hexdigest()
+
+
+def coverage_fingerprint(texts: list[TaggedText]) -> str:
+    """Equal for two runs whose gold was silent about the same stretches and labels."""
+    digest = hashlib.sha256()
+    for text in texts:
+        marked = None if text.gold.marked is None else sorted(text.gold.marked)
+        digest.update(repr(marked).encode() + text.gold.unknown.tobytes())
     return digest.hexdigest()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..pages.tables import interval, label_table, percent
+from .cases import weakest_labels
 
 
 def summary(metrics: dict[str, Any]) -> str:
@@ -22,11 +23,6 @@ def summary(metrics: dict[str, Any]) -> str:
             else f"No threshold reaches {wanted}."
         )
     lines.append(f"Characters a second: {metrics['characters_per_second']:,.0f}")
-    counts = metrics["counts_per_type"]
-    foreign = [label for label, count in counts.items() if not count["gold"]]
-    if foreign:
-        lines.append(
-            f"The gold has no {', '.join(foreign)}, so those predictions count as wrong. "
-            "If it has them under other names, rename its labels with `medner convert`."
-        )
-    return "\n".join(lines)
+    if lead := weakest_labels(metrics):
+        lines.append(lead)
+    return "\n".join([*lines, *metrics["warnings"]])

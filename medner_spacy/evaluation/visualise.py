@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 
 from ..io.docbins import docbin_files, read_docs
 from ..io.outputs import Guard, staged_file
-from ..pages.highlighting import Highlighter, Look
+from ..pages.highlighting import Look, highlight
 from ..pages.rendering import is_page, render
 from ..pipelines.loading import files_of, load_pipeline
 from ..schema.gold import Entity
@@ -28,7 +28,6 @@ def visualise(
     texts, _ = tag_texts(nlp, islice(read_docs(data, Vocab()), limit))
     if not texts:
         raise MednerError(f"{data}: no texts to show.")
-    highlight = Highlighter(entity.label for text in texts for entity in text.predicted)
     page = render(
         __package__,
         "predictions.html",

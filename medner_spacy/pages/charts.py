@@ -1,4 +1,4 @@
-"""Figures as inline SVG. Their words are text, so the browser's fonts draw Chinese labels."""
+"""Figures that stretch to the page's width, while their words keep their size."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,11 +8,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from .rendering import render
-from .tables import display_width
 
-# The Okabe-Ito colours, which stay apart under colour blindness, and then some darker ones.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333", "#7a4fb0")
-_PIXELS_A_COLUMN = 0.66  # at a font size of one pixel; enough for capital letters
+_MOST_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Axis:
     def covering(cls, title: str, values: Iterable[float]) -> "Axis":
         values = list(values) or [0.0]
         low, high = min(values), max(values)
-        rough = (high - low) / 6 or 1.0
+        rough = (high - low) / _MOST_TICKS or 1.0
         step = next(step for step in _round_numbers(rough, rough) if step >= rough)
         first = math.floor(round(low / step, 6))
         last = max(math.ceil(round(high / step, 6)), first + 1)
@@ -60,10 +57,13 @@ class Series(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """`look` is a CSS class."""
+
     name: str
     value: float | None
     text: str
     interval: Sequence[float] | None = None
+    look: str = ""
 
 
 class Cell(NamedTuple):
@@ -75,48 +75,25 @@ class Cell(NamedTuple):
 
 
 def line_chart(title: str, series: list[Series], x: Axis, y: Axis) -> Markup:
-    return render(
-        __package__, "line_chart.html", title=title, series=series, x=x, y=y, colours=_COLOURS
-    )
+    return render(__package__, "line_chart.html", title=title, series=series, x=x, y=y)
 
 
-def bar_chart(
-    title: str, bars: list[Bar], *, as_dots: bool = False, one_colour: bool = False
-) -> Markup:
-    """Bars start at zero. Dots need not, and so show small differences."""
-    values = [bar.value for bar in bars if bar.value is not None]
-    values += [end for bar in bars for end in bar.interval or []]
-    axis = Axis.covering(title, values if as_dots else [0, *values])
-    margin = _text_width([bar.name for bar in bars], 12)
-    colours = _COLOURS[:1] if one_colour else _COLOURS
-    return render(
-        __package__,
-        "bar_chart.html",
-        bars=bars,
-        axis=axis,
-        as_dots=as_dots,
-        margin=margin,
-        colours=colours,
-    )
+def bar_chart(title: str, bars: list[Bar]) -> Markup:
+    """Bars start at zero."""
+    axis = Axis(title, [0, max((bar.value or 0 for bar in bars), default=0) or 1])
+    return render(__package__, "bar_chart.html", bars=bars, axis=axis)
+
+
+def interval_chart(title: str, bars: list[Bar]) -> Markup:
+    """Differences as dots on their intervals, either side of a line at zero."""
+    reach = max(abs(end or 0) for bar in bars for end in (bar.value, *(bar.interval or ()))) or 1
+    axis = Axis.covering(title, [-reach, reach])
+    return render(__package__, "interval_chart.html", bars=bars, axis=axis)
 
 
 def heat_map(
-    title: str, rows: list[str], columns: list[str], cells: list[list[Cell]], *, cell_size: int
+    title: str, rows: Sequence[str], columns: Sequence[str], cells: list[list[Cell]]
 ) -> Markup:
-    font_size = min(12, cell_size - 3)
     return render(
-        __package__,
-        "heat_map.html",
-        title=title,
-        rows=rows,
-        columns=columns,
-        cells=cells,
-        size=cell_size,
-        font_size=font_size,
-        left=_text_width(rows, font_size),
-        top=_text_width(columns, font_size),
+        __package__, "heat_map.html", title=title, rows=rows, columns=columns, cells=cells
     )
-
-
-def _text_width(texts: list[str], font_size: int) -> int:
-    return 12 + round(_PIXELS_A_COLUMN * font_size * max(map(display_width, texts), default=0))

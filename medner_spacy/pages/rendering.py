@@ -1,5 +1,7 @@
 """The Jinja environment that all pages and figures are written through."""
 
+import base64
+import hashlib
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -7,10 +9,18 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from .tables import interval, percent
+from . import theme, words
+from .tables import Swatch, interval, percent
 
 _SIGNATURE = "default-src 'none'; style-src 'unsafe-inline'"
 _HEAD_BYTES = 2048
+
+
+def _script_hash(script: str) -> str:
+    """By which the content policy lets our script run, and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
 _loader = PackageLoader(__package__)
 _environment = Environment(
     loader=_loader,
@@ -20,8 +30,15 @@ _environment = Environment(
     lstrip_blocks=True,
 )
 _environment.filters.update(
-    percent=percent, interval=interval, thousands="{:,.0f}".format, tick="{:,.10g}".format
+    percent=percent,
+    interval=interval,
+    swatch=Swatch,
+    script_hash=_script_hash,
+    thousands="{:,.0f}".format,
+    tick="{:,.10g}".format,
 )
+_environment.globals.update(say=words.say, words=words, theme=theme)
+_environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 
 
 @cache

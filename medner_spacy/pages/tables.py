@@ -4,7 +4,26 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
+
+from .theme import label_colour
+from .words import FIELD_NAMES, Phrase, joined, label_name
+
 MISSING = "–"
+PRECISION, RECALL = Phrase("Precision", "精确率"), Phrase("Recall", "召回率")
+GOLD, PREDICTED = Phrase("Gold", "标注"), Phrase("Predicted", "预测")
+
+
+class Swatch(str):
+    """A label. A page adds its colour, and in Chinese its translation: options need the label."""
+
+    def __html__(self) -> Markup:
+        label = str(self)
+        translated = label_name(label).zh
+        name = Phrase(label, label if translated == label else f"{translated} {label}")
+        return Markup('<span class="swatch" style="--label:{}">{}</span>').format(
+            label_colour(label), name
+        )
 
 
 class TextTable(NamedTuple):
@@ -15,7 +34,7 @@ class TextTable(NamedTuple):
         return "\n".join("  ".join(row) for row in _aligned([self.header, *self.rows]))
 
     def markdown(self) -> str:
-        cells = [[_escape_markdown(cell) for cell in row] for row in (self.header, *self.rows)]
+        cells = [[escape_markdown(cell) for cell in row] for row in (self.header, *self.rows)]
         cells.insert(1, [":--", *["--:"] * (len(self.header) - 1)])
         return "\n".join(f"| {' | '.join(row)} |" for row in _aligned(cells))
 
@@ -25,12 +44,18 @@ def display_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
+def shortened(text: str, most: int) -> str:
+    """On one line, cut to `most` characters, and with nothing that a terminal would obey."""
+    cut = text if len(text) <= most else f"{text[:most]}…"
+    return "".join(char if char.isprintable() else " " for char in cut)
+
+
 def percent(fraction: float | None) -> str:
     return MISSING if fraction is None else f"{100 * fraction:.1f}"
 
 
 def interval(bounds: list[float] | None) -> str:
-    return MISSING if bounds is None else " to ".join(map(percent, bounds))
+    return MISSING if bounds is None else joined([*map(percent, bounds)], " to ", " 至 ")
 
 
 def label_table(metrics: dict[str, Any]) -> TextTable:
@@ -39,12 +64,13 @@ def label_table(metrics: dict[str, Any]) -> TextTable:
         return [name, *(percent(scores[key]) for key in "prf"), *sizes]
 
     rows = [
-        row(label, scores, metrics["counts_per_type"][label])
+        row(Swatch(label), scores, metrics["counts_per_type"][label])
         for label, scores in metrics["ents_per_type"].items()
     ]
     micro = {key: metrics[f"ents_{key}"] for key in "prf"}
-    rows += [row("Micro", micro, metrics["counts"]), row("Macro", metrics["macro"], None)]
-    return TextTable(["Label", "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
+    rows.append(row(Phrase("Micro", "微平均"), micro, metrics["counts"]))
+    rows.append(row(Phrase("Macro", "宏平均"), metrics["macro"], None))
+    return TextTable([FIELD_NAMES["label"], PRECISION, RECALL, "F1", GOLD, PREDICTED], rows)
 
 
 def _aligned(rows: list[list[str]]) -> list[list[str]]:
@@ -58,6 +84,6 @@ def _aligned(rows: list[list[str]]) -> list[list[str]]:
     return [[padded(cell, column) for column, cell in enumerate(row)] for row in rows]
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     # An underscore between letters, as in `bilstm_crf`, is plain text already.
     return re.sub(r"[\\`*\[\]<>|&~]|\b_|_\b", r"\\\g<0>", text)

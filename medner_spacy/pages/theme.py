@@ -19,7 +19,7 @@ defines `browserLanguage()` ("en" or "zh"), `labelColour(label)`, `labelName(lab
 """
 
 import json
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from .words import ASSERTION_MEANINGS, ASSERTION_NAMES, CHINESE_LABELS, FIELD_NAMES, VALUE_NAMES
@@ -50,6 +50,7 @@ _COLOURS = {
 _COLOURS |= {name: _COLOURS[label] for label, name in CHINESE_LABELS.items()}
 
 
+@lru_cache(maxsize=1024)
 def label_colour(label: str) -> str:
     """What goes inside CSS's `hsl()`. It depends on the label alone. theme.js does the same."""
     name = label.upper()

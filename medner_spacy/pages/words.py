@@ -1,5 +1,6 @@
 """Words in English and Chinese, and the names of classes, labels and fields that pages share."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from markupsafe import Markup
@@ -8,15 +9,16 @@ from markupsafe import Markup
 class Phrase(str):
     """The English, with its Chinese in `zh`. In a template it follows the page's language."""
 
+    en: str
     zh: str
 
     def __new__(cls, en: str, zh: str) -> Self:
         phrase = super().__new__(cls, en)
-        phrase.zh = zh
+        phrase.en, phrase.zh = str(en), str(zh)
         return phrase
 
     def __html__(self) -> Markup:
-        return Markup('<span data-zh="{}">{}</span>').format(self.zh, str(self))
+        return Markup('<span data-zh="{}">{}</span>').format(self.zh, self.en)
 
 
 def chinese(value: Any) -> Any:
@@ -29,7 +31,7 @@ def say(en: str, zh: str, *values: Any) -> Phrase:
     return Phrase(en.format(*values), zh.format(*map(chinese, values)))
 
 
-def joined(parts: list[str], en: str = ", ", zh: str = "、") -> Phrase:
+def joined(parts: Sequence[str], en: str = ", ", zh: str = "、") -> Phrase:
     return Phrase(en.join(parts), zh.join(map(chinese, parts)))
 
 
