@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..io.cells import as_text
 from ..io.tagged import Tagged
 from ..io.tagged_columns import RECORD
-from ..pages.masking import Mask, is_identifier
+from ..pages.masking import HIDDEN, Mask, is_identifier
 from ..pages.tables import shortened
 from ..pages.words import FIELD_NAMES, VALUE_NAMES
 from ..schema.details import DETAILS
@@ -26,6 +26,7 @@ _MARGIN = 60
 _CUT_EDGE = re.compile(r"^…\w{1,3}|\w{1,3}…$")
 _SENTENCE_END = re.compile("[。！？；\r\n]")
 # A date would help to tell who the patient is.
+_DATE = re.compile(r"(?:19|20)\d\d[-/.年]{1,2}\d\d?[-/.月]{1,2}\d\d?")
 _FACTS = ["section", *(field.name for field in DETAILS.fields if field.name != "date")]
 _folded = lru_cache(maxsize=2**16)(fold)
 
@@ -93,12 +94,14 @@ def _example(part: Tagged, row: int, mask: Mask) -> Example | None:
     text, start, end = _surroundings(part.text, finding)
     if not text:
         return None
-    text = mask(text, names)
+    text = _DATE.sub(lambda date: HIDDEN * len(date[0]), mask(text, names))
     before, mention, after = text[:start], text[start:end], text[end:]
     if mention:
         before, after = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
         before = shortened(before[::-1], _SIDE_CHARACTERS)[::-1]
         after = shortened(after, _SIDE_CHARACTERS)
+    if finding.get("result"):
+        finding |= {"value": None, "value_to": None}  # They would only repeat it.
     facts = [(FIELD_NAMES[name], _fact(finding.get(name), mask, names)) for name in _FACTS]
     return Example(
         id_of(part.fields.get(RECORD)),

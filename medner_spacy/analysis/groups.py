@@ -6,17 +6,19 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..io.headings import unique
-from ..pages.tables import Swatch, TextTable, percent, shortened
+from ..pages.tables import Swatch, TextTable, display_width, percent, shortened
+from ..pages.words import Phrase
 from ..schema.roles import Role, role_of
 from .counting import UNPAIRED_ROLES, Count
 from .sections import Section
 
 _TITLE_CHARACTERS = 80
+_TERMINAL_HEADING = 24
 _LEADERS = 5
 # Of each label, each group adds up to so many rows to a table, and fewer if it would be too long.
 _OWN_ROWS, _MOST_ROWS = 3, 50
 # Such words lead in every group, and say nothing of its patients.
-_BACKGROUND_ROLES = (*UNPAIRED_ROLES, Role.SITE, Role.WORDING)
+_BACKGROUND_ROLES = (*UNPAIRED_ROLES, Role.SITE, Role.TEST, Role.WORDING)
 _ABSENT = Count("", "", 0, 0, [])
 
 
@@ -72,7 +74,7 @@ class Groups:
         sizes = (section.summary.records for section in self.sections)
         return [f"{title} ({size:,})" for title, size in zip(self.titles, sizes, strict=True)]
 
-    def share_table(self, title: str) -> TextTable:
+    def share_table(self, headings: list[str]) -> TextTable:
         labels = [{x.label: x for x in section.summary.labels} for section in self.sections]
         rows = []
         for item in self.whole.by_share:
@@ -82,15 +84,24 @@ class Groups:
                 rows.append(
                     [Swatch(shortened(item.label, _TITLE_CHARACTERS)), *map(percent, shares)]
                 )
-        return TextTable([title, *self.headings], rows)
+        return TextTable([Phrase("Share of mentions (%)", "占提及次数（%）"), *headings], rows)
 
-    def reach_table(self) -> TextTable:
+    def _reach_table(self, headings: list[str]) -> TextTable:
         rows = [
             [self.whole.name(item), *(percent(reach.share) for reach in reaches)]
             for label in self.whole.tops
             for item, reaches in self.reaches(label)
         ]
-        return TextTable([self.whole.request.share_of_units, *self.headings], rows)
+        return TextTable([self.whole.request.share_of_units, *headings], rows)
+
+    def plain(self) -> list[str]:
+        """Long names would make the tables too wide, so the columns then go by numbers."""
+        headings, parts = self.headings, []
+        if max(map(display_width, headings)) > _TERMINAL_HEADING:
+            parts.append("\n".join(f"[{n}] {name}" for n, name in enumerate(headings, 1)))
+            headings = [f"[{n}]" for n in range(1, len(headings) + 1)]
+        tables = [self.share_table(headings), self._reach_table(headings)]
+        return parts + [table.plain() for table in tables if table.rows]
 
 
 def _telling(section: Section) -> Iterable[Count]:

@@ -13,16 +13,24 @@ from ..pages.charts import Bar, Cell, bar_chart, heat_map
 from ..pages.rendering import templates_of
 from ..pages.tables import Swatch
 from ..pages.words import say
+from ..schema.roles import Role, role_of
 from ..text.folding import fold
 from .counting import PAIRED_MENTIONS, Count
 from .examples import Topic, find_examples
-from .report import SHARE_OF_MENTIONS, Statistics
+from .report import Statistics
 from .sections import Section
 
 # These keep the page small, however many labels and groups there are.
 MOST_LABELS = 30
 _MOST_GROUP_COUNTS = 3000
 _MOST_EXAMPLES = 4000
+# What readers look for comes first. None stands for a label of the user's own.
+_READING_ORDER = (Role.DIAGNOSIS, Role.SYMPTOM, Role.MEDICINE, Role.TREATMENT, Role.TEST, None)
+
+
+def _rank(label: str) -> int:
+    role = role_of(label)
+    return _READING_ORDER.index(role) if role in _READING_ORDER else len(_READING_ORDER)
 
 
 class Listed(NamedTuple):
@@ -38,7 +46,7 @@ class Lists:
 
     def __init__(self, section: Section, top: int) -> None:
         self.section = section
-        tops = islice(section.tops.items(), MOST_LABELS)
+        tops = sorted(islice(section.tops.items(), MOST_LABELS), key=lambda top: _rank(top[0]))
         self.tops = {label: self.counted(items[:top]) for label, items in tops}
         self.left_out = self._listed(section.most_left_out, section.apart, lambda x: x.left_out)
         self.allergens = self._listed(section.allergens, ["allergy"], lambda x: x.having("allergy"))
@@ -91,7 +99,6 @@ def write_page(
         lacks_contexts=examples and not has_contexts,
         paired=PAIRED_MENTIONS,
         most_labels=MOST_LABELS,
-        share_of_mentions=SHARE_OF_MENTIONS,
         pair_map=_pair_map,
         section_chart=_section_chart,
         Cell=Cell,
@@ -103,9 +110,10 @@ def _wanted(whole: Lists, groups: list[GroupLists], examples: int) -> dict[Topic
     """How many examples to find for each count. Among many groups, each count gets fewer."""
     in_groups = [x for own in groups for x in (*own.lists, *own.leaders, *own.typical)]
     fewer = min(examples, max(1, _MOST_EXAMPLES // max(1, len(in_groups))))
-    return {x.topic: min(x.size, fewer) for x in in_groups} | {
-        x.topic: min(x.size, examples) for x in whole
-    }
+    wanted = {listed.topic: min(listed.size, fewer) for listed in in_groups}
+    wanted |= {listed.topic: min(listed.size, examples) for listed in whole}
+    # An age or a sex stands in the very sentence that says who the patient is.
+    return {topic: n for topic, n in wanted.items() if role_of(topic.label) is not Role.DEMOGRAPHIC}
 
 
 def _section_chart(section: Section) -> Markup:

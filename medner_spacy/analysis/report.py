@@ -8,8 +8,6 @@ from ..pages.words import ASSERTION_NAMES, Phrase, joined, say
 from .groups import Groups
 from .sections import Section
 
-SHARE_OF_MENTIONS = Phrase("Share of mentions (%)", "占提及次数（%）")
-
 
 @dataclass
 class Statistics:
@@ -70,7 +68,6 @@ class Statistics:
         parts = [self.whole.plain(self.whole.title)]
         if self.groups:
             parts += map(Section.plain, self.groups, self.compared.titles)
-            tables = [self.compared.share_table(SHARE_OF_MENTIONS), self.compared.reach_table()]
-            parts += [table.plain() for table in tables if table.rows]
+            parts += self.compared.plain()
         remarks = [self.unlisted(), self.relatives(), self.caveat() or self.basis()]
         return "\n\n".join([*parts, *filter(None, remarks)])

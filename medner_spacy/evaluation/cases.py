@@ -69,7 +69,7 @@ def weakest_labels(metrics: dict[str, Any]) -> Phrase | None:
     ]
     wrong = {x: counts[x]["gold"] + counts[x]["predicted"] - 2 * counts[x]["right"] for x in labels}
     if (costliest := max(labels, key=wrong.__getitem__)) != worst:
-        sentences.append(say("{} costs the most points.", "失分最多的是 {}。", costliest))
+        sentences.append(say("The most points are lost on {}.", "失分最多的是 {}。", costliest))
     return joined(sentences, " ", "")
 
 

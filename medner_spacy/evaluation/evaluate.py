@@ -71,7 +71,7 @@ def evaluate(
             "confidence": confidence_of(texts, wanted_precision, crf.threshold if crf else 0.0),
             "training": nlp.meta.get("training"),
         }
-        metrics["warnings"] = warnings_of(metrics)
+        metrics["warnings"] = [warning.en for warning in warnings_of(metrics)]
         # It is by far the longest, so it goes last.
         metrics["counts_per_text"] = metrics.pop("counts_per_text")
         cases = cases_of(reviewed, metrics, show_identifiers=show_identifiers)

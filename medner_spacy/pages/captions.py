@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..schema.notes import patient_in
 from ..text.folding import fold
 
-_ID_NAME = re.compile(r"(.*[^a-z])?(id|no|number|key|uuid|file)\.?|.*(号|号码|编码|标识)")
+_ID_NAME = re.compile(r"(.*[^a-z])?(id|no|number|key|uuid)\.?|.*(号|号码|编码|标识)")
 
 
 @lru_cache(maxsize=4096)

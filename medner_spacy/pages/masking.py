@@ -22,6 +22,8 @@ _PLAIN_FORMS = re.compile(
     (?: 姓\s*名 | 联系人 | 签[名字] | 医[师生]签?名 | [住地]址 | 单位名称 | 工作单位
       | 出生(?:日期|地)? | 电话 | 手机 | 微信 | (?:身份证|住院|门诊|病案|病历|床|卡)号?码? ) \s*:\s*
         (?P<value> [^\s,。;:]{1,30} )
+    | (?: 现住 | 家住 | 出生于 | 居住于 | 籍贯 ) :? (?P<place> [^\s,。;:]{2,30} )
+    | [\u4e00-\u9fff]{2,12} (?: 县 | (?<!农)村 | (?<!大)小区 | 街道 )
     # Not an amount such as 1000000iu, nor the decimals of one.
     | (?<![\d.]) (?: \d{17}[\dx] | \d{11,} | \d{3,4}[- ]\d{3,4}[- ]?\d{4}
                    | \d{6,}(?![\d./a-zμ×]|\s*单位) )
@@ -51,13 +53,10 @@ class Mask:
     def __call__(self, text: str, names: Iterable[str] = ()) -> str:
         """The text at the same length. `names` are those that this text is known to have."""
         folded = fold(text)
-        stretches = [
-            match.span("value" if match["value"] else 0) for match in _PLAIN_FORMS.finditer(folded)
-        ]
-        for name in filter(None, {fold(name.strip()) for name in names}):
-            stretches += [match.span() for match in re.finditer(re.escape(name), folded)]
-        if self._matcher:
-            found = self._matcher.find_matches_as_indexes(folded, overlapping=True)
+        stretches = [match.span(match.lastgroup or 0) for match in _PLAIN_FORMS.finditer(folded)]
+        own = {fold(name.strip()) for name in names} - {""}
+        for matcher in filter(None, [self._matcher, AhoCorasick(own) if own else None]):
+            found = matcher.find_matches_as_indexes(folded, overlapping=True)
             stretches += [(start, end) for _, start, end in found]
         if not stretches:
             return text

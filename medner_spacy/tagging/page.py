@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from ..io.cells import as_text
-from ..io.tagged_columns import RECORD
+from ..io.tagged_columns import RECORD, SOURCE
 from ..pages.captions import ids_first, is_id_column
 from ..pages.highlighting import Look, highlight
 from ..pages.rendering import templates_of
@@ -22,7 +22,7 @@ from .results import Result
 
 # A browser takes too long over more than any one of these.
 MOST_NOTES, MOST_CHARACTERS, MOST_FINDINGS = 10_000, 2_000_000, 100_000
-_MOST_CELLS = 16
+_MOST_CELLS = 30
 _CELL_CHARACTERS, _ID_CHARACTERS = 40, 200
 # The highlights show these.
 _NOT_TABULATED = ("start", "end", "context")
@@ -76,7 +76,8 @@ def write_html(results: Iterable[Result], layout: Layout, path: Path) -> list[st
     cut = say(
         "The page shows only the first {0:,} of {1:,} texts, as a browser cannot hold them all. "
         "For every finding, tag to .xlsx or .csv.",
-        "浏览器容纳不下全部 {1:,} 条文本，本页只显示前 {0:,} 条。如需全部结果，请输出为 .xlsx 或 .csv。",
+        "浏览器容纳不下全部 {1:,} 条文本，本页只显示前 {0:,} 条。"
+        "如需全部结果，请输出为 .xlsx 或 .csv。",
         len(contents.notes),
         total,
     )
@@ -90,20 +91,18 @@ def write_html(results: Iterable[Result], layout: Layout, path: Path) -> list[st
     )
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(parts)
-    return [*warnings]
+    return [warning.en for warning in warnings]
 
 
 def _caption(described: dict[str, Any]) -> list[tuple[str, str]]:
     """Each cell is cut by itself, so that a long one crowds out no other."""
     cells = {name: as_text(value) for name, value in described.items() if name != RECORD}
     column = [(COLUMN, cells.pop(COLUMN))] if cells.get(COLUMN) else []
-    return [
-        (
-            shortened(name, _CELL_CHARACTERS),
-            shortened(value, _ID_CHARACTERS if is_id_column(name) else _CELL_CHARACTERS),
-        )
-        for name, value in [*ids_first(cells)[:_MOST_CELLS], *column]
-    ]
+    caption = []
+    for name, value in [*ids_first(cells)[:_MOST_CELLS], *column]:
+        most = _ID_CHARACTERS if name == SOURCE or is_id_column(name) else _CELL_CHARACTERS
+        caption.append((shortened(name, _CELL_CHARACTERS), shortened(value, most)))
+    return caption
 
 
 def _rows(findings: Findings, fields: list[str]) -> Iterator[list[Any]]:
@@ -112,7 +111,7 @@ def _rows(findings: Findings, fields: list[str]) -> Iterator[list[Any]]:
     columns["confidence"] = [x and round(x, 2) for x in findings["confidence"]]
     for cells in zip(*columns.values(), strict=True):
         row = [_short(cell) for cell in cells]
-        while row[-1] == "":
+        while row and row[-1] == "":
             row.pop()
         yield row
 

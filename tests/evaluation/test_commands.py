@@ -85,13 +85,56 @@ def test_compare(inputs, tmp_path):
 
     printed = medner("compare", tmp_path / "a", tmp_path / "x/b", "-o", tmp_path)
     table = (tmp_path / "compare.md").read_text(encoding="utf-8")
-    rows = [[cell.strip() for cell in line.split("|")[1:-2]] for line in table.splitlines()[2:]]
+    rows = [[cell.strip() for cell in line.split("|")[1:-2]] for line in table.splitlines()[2:4]]
     assert rows == [[name, "50.0", "50.0", "50.0", "0.0 to 66.7", "30 s"] for name in "ab"]
-    assert table in printed
+    assert table.partition("**Warning")[0].strip() in printed
+    assert "b and a score the same on every text." in printed
     assert "same data" not in printed
 
     printed = medner("compare", tmp_path / "x/b", tmp_path / "y/b", "-o", tmp_path)
     assert all(words in printed for words in ("x/b", "y/b", "not all scored on the same data"))
+
+
+def test_metrics_without_counts_for_each_text_are_compared_without_a_verdict(inputs, tmp_path):
+    evaluate(inputs / "model", inputs / "test.spacy", tmp_path / "new")
+    metrics = json.loads((tmp_path / "new/metrics.json").read_bytes())
+    assert metrics["counts_per_text"] == {"right": [1, 0], "predicted": [1, 1], "gold": [2, 0]}
+    for key in ("counts_per_text", "coverage_fingerprint", "unjudged_per_type", "warnings"):
+        del metrics[key]
+    (tmp_path / "metrics.json").write_text(json.dumps(metrics))
+    printed = medner("compare", tmp_path, tmp_path / "new", "-o", tmp_path)
+    assert f"No paired interval for {tmp_path.name}" in printed
+    assert "same data" not in printed and "Verdict" not in printed
+
+
+def test_coarse_labels_are_the_same_data_however_a_model_settles_them(tmp_path):
+    data = save_docs(tmp_path / "test.spacy", gold_doc("甘草", (0, 2, "any(DRUG|HERB)")))
+    models = [save_ruler(tmp_path / label, {"甘草": label}) for label in ("DRUG", "HERB")]
+    assert (
+        len({evaluate(model, data, tmp_path / "out")["data_fingerprint"] for model in models}) == 1
+    )
+
+
+def test_mistakes_quote_names_only_on_request(tmp_path):
+    doc = gold_doc("王建国头痛，电话13812345678", (0, 3, "NAME"), (3, 5, "症状"))
+    data, model = (
+        save_docs(tmp_path / "test.spacy", doc),
+        save_ruler(tmp_path / "m", {"头": "症状"}),
+    )
+    for options in ([], ["--show-identifiers"]):
+        medner("evaluate", model, data, "-o", tmp_path, *options)
+        for name in ("report.html", "mistakes.csv"):
+            written = (tmp_path / name).read_text("utf-8")
+            assert "头痛" in written
+            assert ("王建国" in written) == ("13812345678" in written) == bool(options)
+
+
+def test_a_table_of_mistakes_that_someone_added_a_column_to_is_kept(inputs, tmp_path):
+    evaluate(inputs / "model", inputs / "test.spacy", tmp_path)
+    table = tmp_path / "mistakes.csv"
+    table.write_bytes(table.read_bytes().replace(b"context", b"context,checked"))
+    with pytest.raises(MednerError, match="--overwrite"):
+        evaluate(inputs / "model", inputs / "test.spacy", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -118,10 +118,10 @@ def test_the_page_has_charts_and_keeps_markup_as_text(medner, notes):
     medner.rows(notes)
     medner("stats", "out.csv", "--by", "board", "-o", "stats.html")
     with opened(Path("stats.html")) as page:
-        assert page.locator("summary").all_inner_texts() == ["<b>科", "儿科", "内科"]
-        chart = page.locator("figure", has_text="A<B (% of records)").first
+        assert page.locator(".own > summary").all_inner_texts() == ["<b>科", "儿科", "内科"]
+        chart = page.locator("#whole figure.card", has_text="A<B")
         assert "=1+1" in chart.text_content()
-        assert "发热 (SYM)\t1" in page.inner_text("body")
+        assert page.inner_text("#whole .left-out summary").split() == ["发热", "SYM", "1"]
 
 
 def two_runs(medner, columns):

@@ -191,9 +191,11 @@ def test_the_page_shows_negation_and_keeps_markup_as_text(medner):
     save(Path("in.csv"), [["<i>", "text"], [markup, f"无发热，血糖<b且>3{markup}=1+1"]])
     medner("tag", "in.csv", "-o", "out.html")
     with opened(Path("out.html")) as page:
-        assert "发热SYM negated" in page.text_content("mark.negated")
-        assert f"血糖<b且>3{markup}=1+1A<B" in page.text_content(".text")
-        assert f"<i>: {markup}" in page.text_content("h3")
+        assert page.text_content(".text mark.negated") == "发热"
+        assert page.text_content(".text") == f"无发热，血糖<b且>3{markup}=1+1"
+        assert page.text_content(".note .facts").strip() == f"<i> {markup}"
+        page.click(".note summary")
+        assert "=1+1\tA<B" in page.inner_text("tbody")
 
 
 @pytest.mark.parametrize("tokenizer", ["medner.CharTokenizer.v1", "medner.JiebaTokenizer.v1"])

@@ -26,7 +26,7 @@ function findingsOf(note) {
   return rows.map((row) => Object.fromEntries(row.map((cell, at) => [FIELDS[at], cell])));
 }
 
-function valueOf(finding, field) {
+function contentOf(finding, field) {
   const value = finding[field];
   if (!value) return "";
   if (field === "assertion" && ASSERTIONS.includes(value)) return named("assertions", value, `badge ${value}`);
@@ -38,10 +38,11 @@ function valueOf(finding, field) {
 }
 
 function cellOf(finding, column) {
-  if (column !== "details") return element("td", "", valueOf(finding, column));
-  const details = DETAILS.filter((field) => finding[field]).map((field) =>
-    element("span", "", named("fields", field, "aside"), " ", valueOf(finding, field), " "),
-  );
+  if (column !== "details") return element("td", "", contentOf(finding, column));
+  const details = DETAILS.filter((field) => finding[field]).flatMap((field) => [
+    element("span", "", named("fields", field, "aside"), " ", contentOf(finding, field)),
+    " ",
+  ]);
   return element("td", "details", ...details);
 }
 
