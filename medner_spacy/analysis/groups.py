@@ -17,9 +17,13 @@ _TERMINAL_HEADING = 24
 _LEADERS = 5
 # Of each label, each group adds up to so many rows to a table, and fewer if it would be too long.
 _OWN_ROWS, _MOST_ROWS = 3, 50
-# Such words lead in every group, and say nothing of its patients.
 _BACKGROUND_ROLES = (*UNPAIRED_ROLES, Role.SITE, Role.TEST, Role.WORDING)
 _ABSENT = Count("", "", 0, 0, [])
+
+
+def is_background(label: str) -> bool:
+    """Such mentions lead in every group, and say little of its patients."""
+    return role_of(label) in _BACKGROUND_ROLES
 
 
 class Reach(NamedTuple):
@@ -106,7 +110,7 @@ class Groups:
 
 def _telling(section: Section) -> Iterable[Count]:
     """Its mentions from the commonest down, without the background unless there is no other."""
-    labels = [label for label in section.tops if role_of(label) not in _BACKGROUND_ROLES]
+    labels = [label for label in section.tops if not is_background(label)]
     wanted = set(labels or section.tops)
     return (item for item in section.summary.mentions if item.records and item.label in wanted)
 

@@ -17,6 +17,7 @@ from ..schema.roles import Role, role_of
 from ..text.folding import fold
 from .counting import PAIRED_MENTIONS, Count
 from .examples import Topic, find_examples
+from .groups import is_background
 from .report import Statistics
 from .sections import Section
 
@@ -24,13 +25,6 @@ from .sections import Section
 MOST_LABELS = 30
 _MOST_GROUP_COUNTS = 3000
 _MOST_EXAMPLES = 4000
-# What readers look for comes first. None stands for a label of the user's own.
-_READING_ORDER = (Role.DIAGNOSIS, Role.SYMPTOM, Role.MEDICINE, Role.TREATMENT, Role.TEST, None)
-
-
-def _rank(label: str) -> int:
-    role = role_of(label)
-    return _READING_ORDER.index(role) if role in _READING_ORDER else len(_READING_ORDER)
 
 
 class Listed(NamedTuple):
@@ -46,7 +40,8 @@ class Lists:
 
     def __init__(self, section: Section, top: int) -> None:
         self.section = section
-        tops = sorted(islice(section.tops.items(), MOST_LABELS), key=lambda top: _rank(top[0]))
+        commonest = islice(section.tops.items(), MOST_LABELS)
+        tops = sorted(commonest, key=lambda top: is_background(top[0]))
         self.tops = {label: self.counted(items[:top]) for label, items in tops}
         self.left_out = self._listed(section.most_left_out, section.apart, lambda x: x.left_out)
         self.allergens = self._listed(section.allergens, ["allergy"], lambda x: x.having("allergy"))
