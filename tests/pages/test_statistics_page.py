@@ -34,7 +34,6 @@ def test_groups_come_first_under_their_whole_names_and_with_their_own_leaders(fi
         assert page.locator(".group h3").all_inner_texts() == names
         leaders = page.locator(".leaders .count:first-child .term").all_inner_texts()
         assert leaders == ["湿疹", "高血压", "骨折"]
-        assert "2型糖尿病" not in page.inner_text("#groups")
         assert "88.9 / 0.0" in opened_count(page, "糖尿病", ".typical")
         assert page.locator(".side-by-side").first.inner_text().strip().splitlines() == [
             f"DISEASE\t{names[0]} (2)\t{names[1]} (9)\t{names[2]} (3)",

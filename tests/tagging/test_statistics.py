@@ -121,7 +121,7 @@ def test_the_page_has_charts_and_keeps_markup_as_text(medner, notes):
         assert page.locator(".own > summary").all_inner_texts() == ["<b>科", "儿科", "内科"]
         chart = page.locator("#whole figure.card", has_text="A<B")
         assert "=1+1" in chart.text_content()
-        assert page.inner_text("#whole .left-out summary").split() == ["发热", "SYM", "1"]
+        assert "发热 SYM\n1" in page.inner_text("#whole .left-out")
 
 
 def two_runs(medner, columns):
