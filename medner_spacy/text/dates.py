@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, timedelta
+from functools import lru_cache
 
 from .folding import fold
 from .numerals import digits_of, number_of
@@ -26,9 +27,12 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 DAY_LENGTH = len("2021-03-05")
 
 
+@lru_cache(maxsize=4096)
 def iso_date(written: str) -> str | None:
     """What DATE has matched, as 2021-03-05, 2021-03 or 2021. None if there is no such day."""
-    year, rest = digits_of(written[:4]).replace("○", "0").replace("o", "0"), written[4:]
+    year, rest = written[:4], written[4:]
+    if not year.isdecimal():
+        year = digits_of(year).replace("○", "0").replace("o", "0")
     parts = [rest[:2], rest[2:]] if rest.isdecimal() else _PARTS.findall(rest)
     numbers = [int(number_of(part) or 0) for part in parts]
     try:

@@ -5,7 +5,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from medner_spacy.util.errors import MednerError
-from tests.details.marked import details_in, marked_doc
+from tests.details.marked import CASES, details_in, marked_doc
 
 OWN_WORDS = """
 remove = ["qd"]
@@ -88,3 +88,26 @@ def test_a_day_of_writing_must_be_a_day(nlp):
     doc.user_data["written_on"] = "昨天"
     with pytest.raises(MednerError, match="must be a day"):
         nlp(doc)
+
+
+def test_a_batch_gives_what_each_note_gives_alone(nlp):
+    docs, expected = zip(*(marked_doc(nlp, line) for line in CASES), strict=True)
+    batched = nlp.pipe([nlp.make_doc(""), *docs])
+    assert [[span._.details for span in doc.ents] for doc in batched] == [[], *expected]
+
+
+def test_one_bad_note_in_a_batch_goes_to_the_error_handler_alone(nlp):
+    docs = [marked_doc(nlp, "[体重|TEST]60kg")[0] for _ in range(3)]
+    docs[1].user_data["written_on"] = "昨天"
+    with pytest.raises(MednerError, match="must be a day"):
+        list(nlp.pipe(docs))
+    failed = []
+    nlp.set_error_handler(lambda name, pipe, bad, error: failed.extend(bad))
+    assert [doc.ents[0]._.details["value"] for doc in nlp.pipe(docs)] == [60, 60]
+    assert failed == [docs[1]]
+
+
+@pytest.mark.parametrize("label", ["BODY", "SYMPTOM", "FINDING", "TEST", "DRUG", "HABIT"])
+@pytest.mark.parametrize("line", ["<p>[</p>|{0}]", "<p>[肝|BODY][</p>|{0}]", "[<b>|{0}]痛</b>"])
+def test_a_mention_of_markup_alone(nlp, line, label):
+    assert all(set(details) <= {"site"} for details in details_in(nlp, line.format(label)))

@@ -14,7 +14,7 @@ DAYS |= {"w": 7}
 _PARTS_OF_A_DAY = {"小时": 24, "钟头": 24, "h": 24, "分钟": 1440, "min": 1440}
 _UNIT = f"(?:{'|'.join([*DAYS, *_PARTS_OF_A_DAY])})(?![a-z])"
 _PART = re.compile(
-    rf"({NUMBER})(?:{RANGE_MARK}{NUMBER})?[余多+来 ]?个?(半)?多?"
+    rf"({NUMBER})(?:{RANGE_MARK}{NUMBER})?(?:[余多+来 ]|(?<=十)几)?个?(半)?多?"
     rf"({_UNIT})(半(?![月年天个]))?[余多+]?零?"
 )
 # Not a date, a time ago, a rate or a frequency.
@@ -22,10 +22,18 @@ DURATION = re.compile(
     rf"""
     (?=[{NUMERALS}])(?<![{NUMERALS}./第每-])(?!(?:19|20)[0-9]{{2}}|[0-9]{{1,2}}月[0-9]{{1,2}}[日号])
     (?P<length>(?:{_PART.pattern}){{1,2}}+)
-    (?![之以]?[前后内]|[/期岁龄份]|[0-9]|{NUMBER}(?:{RANGE_MARK}{NUMBER})?[次支包根])""",
+    (?![之以]?[前后内]|[/期岁龄份支]|[0-9]|{NUMBER}(?:{RANGE_MARK}{NUMBER})?[次支包根])""",
     re.VERBOSE,
 )
-_UNIT_SIGN = re.compile(rf"[年载月周星礼天日dw小钟h分m](?<=[{NUMERALS}余多+来个 ].)")
+# Dates and doses are common, so the sign already leaves them out.
+_UNIT_SIGN = re.compile(
+    rf"""
+    [年载月周星礼天日dw小钟h分m] (?<=[{NUMERALS}余多+来几个\ ].)
+    (?![余多+]?[前后]|[0-9]{{1,2}}[日号])
+    (?: (?<=m)in | (?<=分)钟 | (?<=[dwh])(?![a-z0-9])
+      | (?<![m分dwh]) (?<![0-9]{{4}}年) (?<![月.-][0-9]日) (?<![月.-][0-9]{{2}}日) )""",
+    re.VERBOSE,
+)
 _LASTING = frozenset([*FINDINGS, Role.FEELING])
 _UP_TO_DURATION = re.compile(
     r"[\"”) ]*(?:,(?=病[史程]|已))?(?:等?(?:不适|症状)|等|病?史|病程|反复发作|间断发作|发作"
@@ -41,6 +49,7 @@ _DENIED = re.compile("(?:无|否认|未|没有?|不伴)[^,。;]{0,3}$")
 _LEADS_IN = re.compile(rf"(?P<since>以?来)?,?(?:患者|一直|自觉|出现|[有感的]|常|总是)*{_DEGREE}")
 _LONGEST_LIST = 24
 _HABIT_REACH = 50
+_AND_ANOTHER = re.compile("[、及和]?")
 
 
 def days_in(length: str) -> float | None:
@@ -132,12 +141,14 @@ class HabitReader:
             if _DENIED.search(before):
                 continue
             duration = DURATION.search(text, habit.end, end)
+            if not duration and _AND_ANOTHER.fullmatch(text, habit.end, end):
+                duration = _shared_duration(habit, passage)
             if not duration and text.startswith("史", habit.end):
                 duration = DURATION.search(before)
             if duration and (days := days_in(duration["length"])):
                 habit.details["duration_days"] = days
             # 每天 may stand before the habit, as in 每天吸烟20支.
-            daily = re.search("[每一][日天].?$", before)
+            daily = re.search("(?:[每一][日天].?|日均?)$", before)
             self._read_amount(
                 habit, text[habit.start - len(daily[0]) if daily else habit.end : end]
             )
@@ -149,6 +160,14 @@ class HabitReader:
             habit.details["unit"] = self._units.standard("支" if amount[3] == "根" else amount[3])
             if amount[2] and (value_to := number_of(amount[2])):
                 habit.details["value_to"] = value_to
+
+
+def _shared_duration(habit: Mention, passage: Passage) -> re.Match[str] | None:
+    """As in 吸烟、饮酒20年."""
+    other = passage.mentions[min(habit.index + 1, len(passage.mentions) - 1)]
+    lead = _UP_TO_DURATION.match(passage.text, other.end)
+    is_habit = other.role is Role.HABIT and "戒" not in passage.name_of(other)
+    return DURATION.match(passage.text, lead.end()) if lead and is_habit else None
 
 
 def _habit_end(habit: Mention, passage: Passage) -> int:

@@ -31,8 +31,12 @@ class MedicineReader:
         self._herb_labels = words.lists["herb_labels"]
         self._solvent = re.compile(rf"(?<![a-z]){words.pattern('solvents')}(?![a-z酸])")
         how_often = rf"(?:每[日天晚]|{any_of(words.frequencies)})(?:[0-9一二两三四]次)?"
+        # Looking at the first character is much quicker than trying each list there.
+        starting = {word[0] for word in (*words.routes, *words.frequencies)}
+        initials = re.escape("".join(sorted(starting))) + f'每了过用给予药:\\ "“(的.{NUMERALS}'
         self._lead_in = re.compile(
             rf"""
+            (?=[{initials}]|\Z)
             (?P<usage>(?:{how_often})?{any_of(words.routes)}(?<![a-z.]))?
             (?:[了过用]|给予|予以?|药物)?[:\ "“(]{{0,3}}
             (?P<dose>(?<![{NUMERALS}.]){NUMBER}\ ?(?!/){parser.units.pattern})?的?{_STRENGTH}\Z""",
@@ -121,8 +125,12 @@ class MedicineReader:
                     fill(mine, theirs, SCHEDULE_FIELDS)
 
     def _are_mixed(self, order: Order, later: Order, passage: Passage) -> bool:
+        """In one drip, or in one nebuliser."""
+        if not _MIXED.fullmatch(order.gap):
+            return False
         names = passage.name_of(order.mention), passage.name_of(later.mention)
-        return bool(_MIXED.fullmatch(order.gap)) and any(map(self._solvent.search, names))
+        is_nebulised = "+" in order.gap and later.mention.details.get("route") == "雾化吸入"
+        return is_nebulised or any(map(self._solvent.search, names))
 
     def _read_lead_ins(self, orders: list[Order], passage: Passage) -> None:
         """口服 before a list holds for all of it, and 10mg before a name for that one."""
@@ -130,7 +138,8 @@ class MedicineReader:
         free_from, gap = 0, ""
         for order in orders:
             start, details = order.mention.start, order.mention.details
-            lead_in = self._usage_before(passage.text[max(free_from, start - _LOOK_BACK) : start])
+            before = passage.text[max(free_from, start - _LOOK_BACK) : start]
+            lead_in = self._usage_before(before.rpartition(",")[2])
             if "value" in lead_in and "value" not in details:
                 fill(details, lead_in, DOSE_FIELDS)
             if "route" in lead_in or (carried and gap != "(" and not _LISTED.fullmatch(gap)):

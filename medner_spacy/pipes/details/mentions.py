@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from functools import cached_property
+from datetime import date
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
-from ...schema.roles import Role
+from ...schema.roles import Role, role_of
 from ...text.folding import fold
 from ...text.structure.note import Structure
 from ...text.structure.rows import Cell
@@ -20,35 +21,49 @@ JOINER = r"(?:[、+/&]|以及|[及和与或]|联合)"
 
 
 class Mention:
-    """`index` is its place among the note's mentions, and `label` is folded."""
+    """`index` is its place among the note's mentions, and `label` is folded.
+
+    `Passage` sets the fields, in half the time that an `__init__` would take.
+    """
 
     __slots__ = ("details", "end", "index", "label", "role", "start")
-
-    def __init__(self, index: int, start: int, end: int, label: str, role: Role | None) -> None:
-        self.index = index
-        self.start = start
-        self.end = end
-        self.label = label
-        self.role = role
-        self.details: Details = {}
+    index: int
+    start: int
+    end: int
+    label: str
+    role: Role | None
+    details: Details
 
 
 class Passage:
     """`text` is `written` folded, and has the same offsets."""
 
-    def __init__(self, structure: Structure, mentions: list[Mention], starts: list[int]) -> None:
-        self.structure, self.mentions, self._starts = structure, mentions, starts
+    def __init__(
+        self,
+        structure: Structure,
+        starts: list[int],
+        ends: list[int],
+        labels: list[str],
+        written_on: date | None,
+    ) -> None:
+        self.structure, self.written_on, self._starts = structure, written_on, starts
         self.written, self.text = structure.text, fold(structure.text)
         self.has_tables = "\n" in self.text and bool(structure.tables)
+        self.mentions: list[Mention] = []
         self.by_role: defaultdict[Role | None, list[Mention]] = defaultdict(list)
-        for mention in mentions:
+        for index, label in enumerate(labels):
+            mention = Mention()
+            mention.index, mention.start, mention.end = index, starts[index], ends[index]
+            mention.label, mention.role = _meaning_of(label)
+            mention.details = {}
+            self.mentions.append(mention)
             self.by_role[mention.role].append(mention)
 
     def name_of(self, mention: Mention) -> str:
         return self.text[mention.start : mention.end]
 
     def before(self, position: int, length: int) -> str:
-        return self.text[max(position - length, 0) : position]
+        return self.text[position - length if position > length else 0 : position]
 
     def index_from(self, position: int) -> int:
         """The index of the first mention that starts at or after a position."""
@@ -73,3 +88,8 @@ class Passage:
     @cached_property
     def _row_starts(self) -> list[int]:
         return [row[0].start for row in self._rows]
+
+
+@lru_cache(maxsize=1024)
+def _meaning_of(label: str) -> tuple[str, Role | None]:
+    return fold(label), role_of(label)

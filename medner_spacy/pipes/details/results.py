@@ -6,6 +6,7 @@ from functools import lru_cache
 from ...schema.roles import Role
 from ...text.structure.rows import Cell
 from .mentions import JOINER, REMEMBERED, Details, Mention, Passage
+from .qualifiers import qualify
 from .values import Measure, ValueParser
 from .words import Words
 
@@ -21,6 +22,8 @@ _SHARED = re.compile(
 )
 _BRACKETED = re.compile(r"[(（]([^()（）]+)[)）]")
 _FLAG_IN_CELL = re.compile(r"(?<=[0-9]) ?(?:[HL*]|偏?[高低])$")
+# Past a comma, only an extreme, a flag or a reference range goes on.
+_STOP = re.compile("[。,](?:(?<=。)|(?=[\u4e00-\u9fff])(?![最波结参正明略稍偏升增降]))")
 # A test's words end where one of these starts.
 _ENDING_ROLES = frozenset([Role.TEST, Role.MEDICINE, Role.DIAGNOSIS, Role.PATHOGEN, Role.SITE])
 
@@ -37,6 +40,8 @@ class ResultReader:
             return
         text, has_tables = passage.text, passage.has_tables
         for place, test in enumerate(tests):
+            if text.startswith(("、", "。"), test.end) and not has_tables:
+                continue
             measure = self._measure_of(text[test.start : test.end])
             if has_tables and (row := passage.row_of(test)) and _has_result_column(row, passage):
                 test.details.update(self._parse(_row_as_prose(row, test, passage), measure))
@@ -46,6 +51,8 @@ class ResultReader:
                 self._respectively(_list_ending_at(place, tests, text, _LISTED), passage)
             elif details := self._parse(words, measure):
                 test.details.update(details)
+                if "result" in details:
+                    qualify(test, words, passage)
                 if "value" in details or not place:
                     continue
                 if "/" in details.get("result", ""):
@@ -115,8 +122,8 @@ def _words_after(test: Mention, passage: Passage) -> str:
             # Without this, the sign of 血常规+CRP would look like a result.
             limit += text[limit - 1] in "+-"
             break
-    stop = text.find("。", end, limit)
-    return passage.written[end : limit if stop < 0 else stop]
+    stop = _STOP.search(text, end, limit)
+    return passage.written[end : stop.start() if stop else limit]
 
 
 def _list_ending_at(

@@ -2,207 +2,250 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from ...schema.roles import Role
-from .mentions import FINDINGS, JOINER, REMEMBERED, Mention, Passage
+from ...text.folding import fold
+from .mentions import FINDINGS, JOINER, REMEMBERED, Details, Mention, Passage
+from .site_names import SIDE, Bounds, Name, SiteNames, side_of
 from .words import Words
 
+# Looking a member up in its enum is slow.
+_SITE, _SYMPTOM, _FINDING = Role.SITE, Role.SYMPTOM, Role.FINDING
 _REACH = 60
-_SIDE = "(?:左右|[左右双两])侧?"
-_WITHIN = "[上中下前后内外]"
-# What narrows a site within a name, as in 右肺上叶腺癌.
-_PART = (
-    rf"(?:{_WITHIN}{{1,2}}[叶段极壁端]|[部区叶段壁头颈体尾底]|腔(?!隙)|[远近残]端|[粘黏]膜下?"
-    r"|内膜|实质|粗隆间?|平台|[内外旁周](?![痔伤翻膜]))"
-)
-_ONE_PLACE = re.compile(rf"(?:{_SIDE}|[的内部区上下旁])?")
-_SEVERAL_PLACES = re.compile(rf"(?:[部区])?{JOINER}(?:{_SIDE})?")
-_SIDE_BEFORE = re.compile(rf"{_SIDE}$")
+_NEAR_GAP = 16
+_JOINS = re.compile(rf"(?:{SIDE}|[的内部区上下旁])?|[部区]?(?:{JOINER}|[至-])(?:{SIDE})?")
+_SIDE_BEFORE = re.compile(rf"{SIDE}$")
 _LOCATED = re.compile(
     r",?(?:主要)?(?:位于|部位[为在:]|局限于|以(?=.{1,10}(?:为主|为著|为甚|明显)))"
 )
-_SENTENCE_END = re.compile(r"[。;\n!?]|[0-9][.、)](?![0-9]|$)(?<![0-9a-z.-]..)")
-# After these, a finding is no longer said to be at the site.
+# A site holds until the sentence's end, an item's number, another act or a specimen's margin.
 _MOVES_ON = re.compile(
-    "放射(?![性痛])|诊断|就诊|入院|患者|病史|予|查(?!见)|(?<![进自走])行(?!走)|否认|余|全身|术"
+    r"[。;\n!?予余术]|[.、)](?<=[0-9].)(?![0-9]|$)(?<![0-9a-z.-]..)|放射(?![性痛])|诊断|就诊|入院"
+    r"|患者|病史(?<!结合病史)|查(?!见)|行(?<![进自走]行)(?!走)|否认|全身|,[^,]*切[缘线端]"
 )
-# A site after these is a landmark, or one that the finding spreads to.
-_PASSED_BY = re.compile("(?:距离?|侵及|侵犯|累及|[向至达])$")
-_POSITION = re.compile("[上下后旁周](?![出方围缘段])")
+# A site after these is one that the finding spreads to, or a landmark.
+_SPREADS = ("侵及", "侵犯", "累及", "向", "至", "达")
+_LANDMARKS = ("距", "距离", "约平")
+_DISTANCE = re.compile(r" ?约?[0-9.]{1,5}(?:(?:cm)?[-~至][0-9.]{1,5})? ?(?:[cm]m|厘米)")
+_POSITION = re.compile("[上下前后]方|周围|[上下后旁周](?![出缘段切前])")
 _CONCLUDES = re.compile("(?:考虑|倾向|支持|符合|不除外|不排除)[为是于]?[^,]{0,4}$")
-_CLAUSE_MARK = re.compile(r"[^\u3400-\u9fff]|[无伴及有感现](?=..)")
-_TOUCHES = re.compile("(?:[无有的内]|可?见|未见|多发|明显|轻度|散在|..性)*")
+# With just these in between, any complaint is said of the site.
+_SAID_OF = re.compile("(?:[内处部有稍略呈仍]|明显|轻度|可?见|向[上下左右]){1,3}")
+# Between two findings that have one site: 感染或炎症, and 头晕，呈昏沉感.
+_WITH, _DESCRIBED_AS = ("或", "伴", "并"), ("呈", ",呈", ",为")
 _SKIN = ("皮肤", "皮下")
+# That a tumour has entered these says nothing of where the next finding is.
+_INVADED = ("神经", "脉管")
+_LIMB = re.compile("[肢手足脚腿臂膝腰]")
 _WHOLE_BODY = ("全身", "周身", "浑身")
-_NEAR_GAP = 16
+_SIDE_ENDS = frozenset("侧左右双")
+# The last characters of all the words that matter before a mention.
+_LEAD_ENDS = _SIDE_ENDS | frozenset("于为在:以身") | {w[-1] for w in (*_SPREADS, *_LANDMARKS)}
 
-_Bounds = tuple[int, int]
+
+class _Place:
+    """The site that was named last. It `is_borrowed` if that was in a finding's name.
+
+    `reached` is where the last finding at it ends, and `details` are what that one got.
+    """
+
+    __slots__ = ("details", "end", "is_borrowed", "is_passed_by", "reached", "start")
+
+    def __init__(self, start: int, end: int, is_borrowed: bool = False) -> None:
+        self.start = start
+        self.end = self.reached = end
+        self.is_borrowed = is_borrowed
+        self.is_passed_by = False
+        self.details: Details | None = None
 
 
-class _Name(NamedTuple):
-    """What a finding's name says: where in it a site is, and whether it can take one."""
-
-    site: _Bounds | None
-    side: str | None
-    is_local: bool
-    is_examined: bool
+_NOWHERE = _Place(-_REACH, -_REACH, True)
 
 
 class SiteReader:
     def __init__(self, words: Words) -> None:
-        part = words.pattern("sites")
-        self._inner = re.compile(
-            rf"""{words.pattern("not_sites")}
-            | (?P<site>(?:{_SIDE}半?|全)?{_WITHIN}{{0,2}}{part}
-                (?:(?!{words.pattern("not_sites")})(?:{_SIDE})?{_WITHIN}{{0,2}}{part}|(?:[左右]{_WITHIN}?)?{_PART}|[左右]叶)*)""",
-            re.VERBOSE,
-        )
-        self._local, self._general, self._examined = (
-            re.compile(words.pattern(name)) for name in ("local", "general", "examined")
-        )
+        self._names = SiteNames(words)
         self._placeless = words.lists["placeless_labels"]
         self._tissues = words.lists["tissues"]
-        self._name = lru_cache(REMEMBERED)(self._read_name)
-
-    def _read_name(self, name: str) -> _Name:
-        site = next((m.span() for m in self._inner.finditer(name) if m["site"]), None)
-        if site and site[1] - site[0] > 2 and name[site[0]] == name[site[1] - 1]:
-            # The second 肾 of 肾盂肾炎 belongs to the disease.
-            site = site[0], site[1] - 1
-        is_local = bool(self._local.search(name)) and not self._general.search(name)
-        is_examined = bool(self._examined.search(name))
-        side = side_of(name) if site or _SIDE_BEFORE.match(name[:2]) else None
-        return _Name(site, side, is_local or is_examined, is_examined)
 
     def read(self, passage: Passage) -> None:
-        text = passage.text
-        # The bounds of the site that was named last, and whether that was in a finding's name.
-        start = end = -_REACH
-        is_borrowed = False
+        text, name_of, place = passage.text, self._names.of_finding, _NOWHERE
         for mention in passage.mentions:
-            role = mention.role
-            if role is Role.SITE:
-                gap = text[end : mention.start] if mention.start - end < _NEAR_GAP else "。"
-                if is_borrowed or mention.end - start > _REACH:
-                    start, end, is_borrowed = mention.start, mention.end, False
-                elif _joins(gap):
-                    end = mention.end
-                elif not self._only_narrows(mention, gap, text):
-                    start, end = mention.start, mention.end
-            elif role in FINDINGS and mention.label not in self._placeless:
-                name = self._name(text[mention.start : mention.end])
-                is_near = 0 <= mention.start - end < _REACH
+            if mention.role is _SITE:
+                place = self._at_site(mention, place, passage)
+            elif mention.role in FINDINGS and mention.label not in self._placeless:
+                start = mention.start
+                name = name_of(text[start : mention.end])
                 if name.site:
-                    site = mention.start + name.site[0], mention.start + name.site[1]
-                    if is_near and not is_borrowed:
-                        site = self._wider(mention, name, site, (start, end), text)
-                    if site[0] != start:
-                        start, end, is_borrowed = *site, True
-                elif name.is_local and (located := _site_after(mention, passage)):
-                    site = located
-                elif name.is_local and (unmarked := self._unmarked_site(mention, end, text)):
-                    site = unmarked
-                elif is_near and _is_at(mention, name, (start, end), is_borrowed, text):
-                    site = start, end
-                else:
+                    place = self._in_name(mention, name, name.site, place, passage)
+                elif start == place.end:
+                    _put_at(place, mention, name, passage)
+                elif name.is_local and (unmarked := self._unmarked(mention, place, passage)):
+                    place = unmarked
+                    _put_at(place, mention, name, passage)
+                elif 0 < start - place.end < _REACH and _is_at(mention, name, place, passage):
+                    _put_at(place, mention, name, passage)
+                elif name.side or text[start - 1] in _LEAD_ENDS:
                     _without_site(mention, name, text)
-                    continue
-                first, past = _widened(site, mention, passage)
-                mention.details["site"] = passage.written[first:past]
-                if side := side_of(text[first:past]) or name.side:
-                    mention.details["side"] = side
+
+    def _at_site(self, site: Mention, last: _Place, passage: Passage) -> _Place:
+        """The place in force after a site's mention."""
+        text, start = passage.text, site.start
+        has_lead = text[start - 1] in _LEAD_ENDS
+        if has_lead:
+            if text.endswith(_LANDMARKS, 0, start):
+                return _at_landmark(site, last, text)
+            self._locate_last(site, passage)
+        if start - last.end < _NEAR_GAP and not last.is_borrowed and site.end - last.start < _REACH:
+            gap = text[last.end : start]
+            if _joins(gap) and text[last.start] != "距":
+                last.end, last.details = site.end, None
+                return last
+            if self._only_narrows(site, gap, text):
+                return last
+        place = _Place(start, site.end)
+        place.is_passed_by = has_lead and text.endswith(_SPREADS, 0, start)
+        return place
 
     def _only_narrows(self, site: Mention, gap: str, text: str) -> bool:
         """As 粘膜 does in 胃窦见粘膜隆起, and 麦氏点 in 右下腹压痛，以麦氏点为著."""
-        if gap.endswith(("以", "近")):
+        if gap.endswith(("以", "近")) and not gap.endswith("邻近"):
             return _holds(gap, True)
-        is_listed = gap.endswith(("及", "、", "和"))
-        return text[site.start : site.end] in self._tissues and not is_listed and _holds(gap)
+        is_tissue = text[site.start : site.end] in self._tissues
+        return is_tissue and not gap.endswith(("及", "、", "和")) and _holds(gap)
 
-    def _unmarked_site(self, finding: Mention, marked_end: int, text: str) -> _Bounds | None:
-        """A site right before it that is no mention, in a clause that has no other."""
-        first = max(finding.start - _NEAR_GAP, 0)
-        if marked_end >= first and "," not in text[marked_end : finding.start]:
+    def _locate_last(self, site: Mention, passage: Passage) -> None:
+        """As in 肿物位于胃小弯."""
+        finding = passage.mentions[site.index - 1]
+        located = _LOCATED.match(passage.text, finding.end)
+        if not located or located.end() != _with_side(site.start, passage.text):
+            return
+        name = self._names.of_finding(passage.name_of(finding))
+        if finding.role in FINDINGS and name.is_local and not name.site:
+            _put_at(_Place(site.start, site.end), finding, name, passage)
+
+    def _unmarked(self, finding: Mention, last: _Place, passage: Passage) -> _Place | None:
+        """A site right before it that is no mention, where the list's item has no other."""
+        if passage.text[finding.start - 1] in "、,":
             return None
-        words = _CLAUSE_MARK.split(text[first : finding.start])[-1]
-        site, start = self._name(words).site, finding.start - len(words)
-        if site and _TOUCHES.fullmatch(words, site[1]):
-            return start + site[0], start + site[1]
+        start = passage.mentions[finding.index - 1].end if finding.index else 0
+        if start < finding.start - _NEAR_GAP:
+            start = finding.start - _NEAR_GAP
+        site = self._names.at_end_of(passage.text[start : finding.start])
+        if not site:
+            return None
+        is_far = finding.start - last.end > _NEAR_GAP
+        if is_far or re.search("[,、;。]", passage.text[last.end : finding.start]):
+            return _Place(start + site[0], start + site[1])
         return None
 
-    def _wider(
-        self, finding: Mention, name: _Name, inner: _Bounds, earlier: _Bounds, text: str
-    ) -> _Bounds:
-        """The site in a finding's name, unless the `earlier` one says more."""
-        gap, part = text[earlier[1] : finding.start], text[slice(*inner)]
-        # 右肺见[肺不张] repeats its site, and 纵隔见[肿大淋巴结] names only a part of it.
-        is_within = part in text[slice(*earlier)] or part in self._tissues
-        if is_within and finding.role is not Role.SYMPTOM and _holds(gap):
-            return earlier
-        if gap or name.side:
-            return inner
-        is_one_name = inner[0] == finding.start and (
-            finding.role is not Role.SYMPTOM or bool(_SIDE_BEFORE.fullmatch(text, *earlier))
-        )
-        return (earlier[0], inner[1]) if is_one_name else earlier
+    def _in_name(
+        self, finding: Mention, name: Name, inner: Bounds, last: _Place, passage: Passage
+    ) -> _Place:
+        """Give a finding the site in its name, or an earlier one that says more."""
+        text, start, end = passage.text, finding.start + inner[0], finding.start + inner[1]
+        if not last.is_borrowed and 0 <= finding.start - last.end < _REACH:
+            gap, part = text[last.end : finding.start], text[start:end]
+            is_symptom = finding.role is _SYMPTOM
+            # 右肺见[肺不张] repeats its site, and 纵隔见[肿大淋巴结] names only a part of it.
+            is_within = part in text[last.start : last.end] or part in self._tissues
+            if is_within and not is_symptom and _holds(gap):
+                _put_at(last, finding, name, passage)
+                return last
+            if not gap and not name.side:
+                is_side = _SIDE_BEFORE.fullmatch(text, last.start, last.end)
+                is_one_name = not inner[0] and (is_side or not is_symptom)
+                _put_at(_Place(last.start, end) if is_one_name else last, finding, name, passage)
+                return last
+        place = _Place(start, end, True)
+        _put_at(place, finding, name, passage)
+        return _NOWHERE if text.startswith(_INVADED, start) else place
 
 
-def _is_at(finding: Mention, name: _Name, site: _Bounds, is_borrowed: bool, text: str) -> bool:
+def _at_landmark(site: Mention, last: _Place, text: str) -> _Place:
+    """直肠距肛缘10cm is in 直肠. With no such site, the landmark and its distance are the site."""
+    start = site.start - (1 if text[site.start - 1] == "距" else 2)
+    if not last.is_borrowed and start - last.end < _NEAR_GAP and _holds(text[last.end : start]):
+        return last
+    distance = _DISTANCE.match(text, site.end)
+    return _Place(start, distance.end()) if distance else _NOWHERE
+
+
+def _is_at(finding: Mention, name: Name, place: _Place, passage: Passage) -> bool:
     """Whether a finding with no site in its name is at an earlier one."""
-    gap, is_reported = text[site[1] : finding.start], finding.role is Role.FINDING
-    if not gap:
-        return True
-    if gap.endswith("等") and not gap.endswith("不等"):
+    text, role = passage.text, finding.role
+    is_reported = role is _FINDING
+    if not (name.is_local or is_reported):
+        if name.is_general or place.is_borrowed:
+            return False
+        return bool(_SAID_OF.fullmatch(text, place.end, finding.start))
+    gap = text[place.end : finding.start]
+    if gap[-1] == "等" and not gap.endswith("不等"):
         # 等不适 sums up a whole list.
         return False
-    if not (name.is_local or is_reported):
+    if place.is_passed_by and not gap.startswith(("见", "可见")):
         return False
-    passed_by = _PASSED_BY.search(text, max(site[0] - 4, 0), site[0])
-    if passed_by and ("距" in passed_by[0] or not gap.startswith(("见", "可见"))):
+    if role is _SYMPTOM:
+        return _is_felt_at(finding, name, place, passage)
+    if text[place.reached : finding.start] in _WITH and "转移" not in passage.name_of(finding):
+        return True
+    is_asked = text.startswith("?", finding.end)
+    is_shown = is_reported or is_asked or bool(_CONCLUDES.search(gap))
+    if place.is_borrowed and not is_shown:
         return False
-    if finding.role is Role.SYMPTOM and is_borrowed:
-        # The 头 of 头痛、乏力 is not the second complaint's, but 腹痛伴压痛 has one site.
-        return (name.is_examined or text[slice(*site)] in _SKIN) and _holds(gap, "呈" in gap)
-    is_concluded = finding.role is Role.DIAGNOSIS and (
-        text.startswith("?", finding.end) or _CONCLUDES.search(gap)
-    )
-    if is_borrowed and not (is_reported or is_concluded):
-        return False
-    if text.startswith("?", finding.end):
-        # Within 脓肿？新生物？ the sentence goes on.
-        gap = gap.replace("?", ",")
-    return _holds(gap, bool(is_reported or is_concluded or name.is_examined))
+    # Within 脓肿？新生物？ the sentence goes on.
+    return _holds(gap.replace("?", ",") if is_asked else gap, is_shown or name.is_examined)
 
 
-def _without_site(finding: Mention, name: _Name, text: str) -> None:
+def _is_felt_at(symptom: Mention, name: Name, place: _Place, passage: Passage) -> bool:
+    text = passage.text
+    gap, site = text[place.end : symptom.start], text[place.start : place.end]
+    if text[place.reached : symptom.start] in _DESCRIBED_AS:
+        return True
+    if name.is_examined:
+        return _holds(gap, not place.is_borrowed or "呈" in gap)
+    # The 头 of 头痛、麻木 is not the second complaint's, and a list may move on: 腹痛、发热、皮疹.
+    has_moved_on = passage.mentions[symptom.index - 1].end > max(place.reached, place.end)
+    if (place.is_borrowed and site not in _SKIN) or (has_moved_on and gap[-1] in "、,"):
+        return False
+    if text.startswith("乏力", symptom.start) and len(gap) > 1 and not _LIMB.search(site):
+        return False
+    return _holds(gap)
+
+
+def _put_at(place: _Place, finding: Mention, name: Name, passage: Passage) -> None:
+    """With the 左侧 before the site, and the 下 of 剑突下."""
+    if not place.details:
+        text, start, end = passage.text, place.start, place.end
+        if text[start - 1] in _SIDE_ENDS:
+            start = _with_side(start, text)
+        position = _POSITION.match(text, end) if end < finding.start else None
+        if position and not passage.is_in_mention(end):
+            end = position.end()
+        place.details = _details_of(passage.written[start:end])
+    place.reached = finding.end
+    finding.details = place.details.copy()
+    if name.side:
+        finding.details.setdefault("side", name.side)
+
+
+@lru_cache(REMEMBERED)
+def _details_of(site: str) -> Details:
+    side = side_of(fold(site))
+    return {"site": site, "side": side} if side else {"site": site}
+
+
+def _without_site(finding: Mention, name: Name, text: str) -> None:
     """右侧偏瘫 has a side, and 全身乏力 a site that is never a mention."""
     start = _with_side(finding.start, text)
-    if side := name.side or (start < finding.start and side_of(text[start : finding.start])):
+    if side := name.side or side_of(text[start : finding.start]):
         finding.details["side"] = side
     elif text.endswith(_WHOLE_BODY, 0, start):
         finding.details["site"] = text[start - 2 : start]
 
 
-def _widened(site: _Bounds, finding: Mention, passage: Passage) -> _Bounds:
-    """With the 左侧 before it, and the 下 of 剑突下."""
-    text, (start, end) = passage.text, site
-    if end < finding.start and _POSITION.match(text, end) and not passage.is_in_mention(end):
-        end += 1
-    return _with_side(start, text), end
-
-
-@lru_cache(REMEMBERED)
-def side_of(words: str) -> str | None:
-    if re.search("双(?![相向重胎])|两(?![个处枚次])", words) or ("左" in words and "右" in words):
-        return "both"
-    return "left" if "左" in words else "right" if "右" in words else None
-
-
 def _with_side(start: int, text: str) -> int:
     """Where a name starts, with the 左侧 that stands before it."""
-    if not start or text[start - 1] not in "侧左右双":
-        return start
     side = _SIDE_BEFORE.search(text, max(start - 3, 0), start)
     # 左右 alone means "about".
     return side.start() if side and side[0] != "左右" else start
@@ -210,24 +253,11 @@ def _with_side(start: int, text: str) -> int:
 
 @lru_cache(REMEMBERED)
 def _joins(gap: str) -> bool:
-    return bool(_ONE_PLACE.fullmatch(gap) or _SEVERAL_PLACES.fullmatch(gap))
+    return bool(_JOINS.fullmatch(gap))
 
 
 @lru_cache(REMEMBERED)
 def _holds(gap: str, crosses_commas: bool = False) -> bool:
     """Whether a site holds for the finding that follows it after these words."""
-    if _SENTENCE_END.search(gap) or _MOVES_ON.search(gap):
-        return False
-    if crosses_commas or "局部" in gap:
-        return True
-    return "," not in gap and (len(gap) <= _NEAR_GAP or "m" in gap)
-
-
-def _site_after(finding: Mention, passage: Passage) -> _Bounds | None:
-    """As in 肿物位于胃小弯."""
-    located = _LOCATED.match(passage.text, finding.end)
-    if not located or finding.index + 1 == len(passage.mentions):
-        return None
-    site = passage.mentions[finding.index + 1]
-    start = _with_side(site.start, passage.text)
-    return (start, site.end) if site.role is Role.SITE and start == located.end() else None
+    is_one_clause = "," not in gap and (len(gap) <= _NEAR_GAP or "m" in gap)
+    return (crosses_commas or is_one_clause or "局部" in gap) and not _MOVES_ON.search(gap)

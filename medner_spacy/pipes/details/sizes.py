@@ -3,7 +3,7 @@
 import re
 
 from ...schema.roles import Role
-from ...text.numerals import ARABIC, CHINESE, RANGE_MARK, number_of
+from ...text.numerals import ARABIC, CHINESE, NUMERALS, RANGE_MARK, number_of
 from ...text.patterns import matches_near
 from .mentions import FINDINGS, Mention, Passage
 from .words import Words
@@ -14,8 +14,8 @@ _NUMBER = f"(?:{ARABIC}|{CHINESE})"
 _BY = rf"(?:[×x*✕╳]{{1,4}}|{RANGE_MARK}|乘)"
 _HAS_UNIT = re.compile(rf"{_UNIT}(?!ol|hg|h2o|/[sh]|[²³]|[23](?![0-9.cm]))")
 _SIZE = re.compile(
-    rf"(?<![0-9.×x*])(?!0[0-9]){_NUMBER}(?:(?: ?{_UNIT})? ?{_BY} ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}}"
-    rf" ?{_HAS_UNIT.pattern}"
+    rf"(?=[{NUMERALS}])(?<![0-9.×x*])(?!0[0-9]){_NUMBER}"
+    rf"(?:(?: ?{_UNIT})? ?{_BY} ?{_NUMBER}|{_UNIT}{ARABIC}){{0,5}} ?{_HAS_UNIT.pattern}"
 )
 _DIMENSION = re.compile(rf"({_NUMBER}) ?({_UNIT})?")
 # A distance, a depth or a margin is not the finding's size.
@@ -23,8 +23,8 @@ _OTHER_LENGTH = re.compile(
     r"(?:距|离|深|切缘|肋下|剑突下|脐[上下]|旁开|短径|蒂|内径|线[内外]|增[大长]了?|缩小了?|原|前片)[^,;。(]{0,9}$"
 )
 _SAYS_SIZE = re.compile(
-    r"(?:大小|[直长]径|最大径|范围|[最较]大[者的]?|大者|[长厚]度?|面积|体积|截面|[,(:])"
-    r"[约为达在:]*[<>≤≥ ]?$"
+    r"(?:大小|[直长]径|最大径|范围|[最较]大(?:[者的]|的?一[枚个])?|大者|[长厚]度?|面积|体积|截面|[,(:])"
+    r"[现约为达在:]*[<>≤≥ ]?$"
 )
 _BEFORE_ITS_FINDING = re.compile(r"(?:大小|左右)?的?[^,;。、()\n处见及]{0,8}")
 _ENDS_REACH = re.compile(r"[。;\n]|另")
@@ -44,7 +44,9 @@ class SizeReader:
                 finding.details.setdefault("size_mm", longest)
 
     def _has_size(self, mention: Mention, passage: Passage) -> bool:
-        return mention.role in FINDINGS and bool(self._sized.search(passage.name_of(mention)))
+        """溃疡型 is the type of a tumour, which has the size."""
+        name = passage.name_of(mention)
+        return mention.role in FINDINGS and name[-1:] != "型" and bool(self._sized.search(name))
 
     def _after(self, size: re.Match[str], passage: Passage) -> Mention | None:
         """As in 见一1.2cm结节."""
@@ -66,7 +68,9 @@ class SizeReader:
                 break
             if mention.role is Role.SITE and "位于" not in passage.before(mention.start, 8):
                 break
-            if self._has_size(mention, passage):
+            # 部分为粘液腺癌 is a part of what was measured.
+            is_part = text.endswith(("部分为", "部分呈"), 0, mention.start)
+            if self._has_size(mention, passage) and not is_part:
                 is_denied = re.search("[无未][^,]{0,4}$", passage.before(mention.start, 5))
                 is_size = len(gap) < 3 or _SAYS_SIZE.search(gap)
                 return mention if is_size and not is_denied else None

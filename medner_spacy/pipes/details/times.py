@@ -12,8 +12,15 @@ from ...text.patterns import matches_near
 _DAYS_AGO = {"今": 0, "昨": 1, "前": 2, "大前": 3}
 _YEARS_AGO = {"今": 0, "本": 0, "去": 1, "前": 2}
 _SPAN = rf"{NUMBER}(?:[-~至到]{NUMBER})?[余多+]?个?半?多?\ ?(?:[年月周天日]|星期|小时)半?[余多+]?"
+# 5-4 and 05.19 are days only where an act follows, or a list of more days.
+MONTH_DAY = "(?:0?[1-9]|1[0-2])[-./][0-3]?[0-9]"
+_ACT = "日?(?:行|给?予)|[在始起]|复查"
+_SHORT_DAY = rf"""
+    (?: (?<=[于,、。;]) {MONTH_DAY} (?=(?:、{MONTH_DAY}){{0,5}}(?:{_ACT}))
+      | (?<=\() 0[1-9]-[0-3][0-9] (?=\)) )"""
 _TIME = re.compile(
     rf"""
+    (?=[{NUMERALS}入今本去前同昨大上])
     (?<![{NUMERALS}a-z](?=[{NUMERALS}]))(?<![0-9]\.(?=[0-9]{{1,3}}(?![0-9])))
     (?: (?P<absolute>{DATE})
       | (?P<ago>{_SPAN})\ ?[之以]?前
@@ -21,14 +28,15 @@ _TIME = re.compile(
       | (?P<year>[今本去前同])年(?P<in_year>{MONTH_AND_DAY})?
       | (?P<day>今|昨|大前|(?<![\u3400-\u9fff])前(?=[天日]))[天日晨早晚夜]
       | (?P<month>[上本])个?月(?:(?P<in_month>[0-9]{{1,2}})[日号])?
-      | (?P<yearless>[0-9]{{1,2}}月[0-9]{{1,2}}[日号])
+      | (?P<yearless>[0-9]{{1,2}}月[0-9]{{1,2}}[日号] | {_SHORT_DAY})
       | [0-9]{{1,2}}月份
     )""",
     re.VERBOSE,
 )
 # Every time has one of these, at most 8 characters from its start.
 _SIGN = re.compile(
-    r"[年月前今昨12](?:(?<=[年月今昨])|(?<=1)9[0-9]{2}|(?<=2)0[0-9]{2}"
+    r"[-./年月前今昨12](?:(?<=[年月])|(?<=[今昨])[天日晨早晚夜年]|(?<=1)9[0-9]{2}|(?<=2)0[0-9]{2}"
+    r"|(?<=[0-9][-./])[0-9]{1,2}[、日行予在始起给复)]"
     r"|(?<=[年月周天日期时余多半+之以院 ]前)|(?<=前)[天日])"
 )
 _SPAN_PARTS = re.compile(rf"({NUMBER})个?(半)?多? ?([年月周天日]|星期)(半)?[余多+]?")
@@ -41,6 +49,9 @@ _OPENS_ENTRY = re.compile(
     r"[ ,]*(?:[0-9]{1,2}:[0-9]{2}|\n|[^\n,。]{0,12}(?:记录|查房)|[初复二三四五]诊)"
 )
 _LONGEST_YEARLESS = timedelta(183)
+# A birthday lends its year to nothing, nor does a date from which the story has jumped.
+_BREAKS_STORY = re.compile("生[于日]|出生|[年月余][前后]|[今去次]年|现病史|主诉|[此本这]次")
+_STORY_REACH = 600
 
 
 class Time(NamedTuple):
@@ -52,15 +63,16 @@ class Time(NamedTuple):
 
 
 def find_times(text: str, written_on: date | None) -> list[Time]:
-    matches = list(matches_near(_TIME, _SIGN, text, 8))
-    if not matches:
-        return []
-    stated = [Time(*m.span(), iso_date(m["absolute"])) for m in matches if m["absolute"]]
-    if len(stated) == len(matches):
+    stated, relative = [], []
+    for match in matches_near(_TIME, _SIGN, text, 8):
+        if written := match["absolute"]:
+            stated.append(Time(match.start(), match.end(), iso_date(written)))
+        else:
+            relative.append(match)
+    if not relative:
         return stated
     calendar = _Calendar(text, stated, written_on)
-    relative = [Time(*m.span(), calendar.resolved(m)) for m in matches if not m["absolute"]]
-    return sorted([*stated, *relative])
+    return sorted([*stated, *(Time(*m.span(), calendar.resolved(m)) for m in relative)])
 
 
 class _Calendar:
@@ -75,11 +87,14 @@ class _Calendar:
             if not iso or len(iso) < DAY_LENGTH:
                 continue
             day, before = date.fromisoformat(iso), text[max(start - 10, 0) : start]
-            if _WRITTEN.search(before):
+            is_field = "日期" in before or "时间" in before
+            if is_field and _WRITTEN.search(before):
                 self._written = self._written or day
                 if not written_on:
                     self._entries.append((start, day))
-            elif _ADMITTED.search(before) or (iso == latest and _ADMITTED_AFTER.match(text, end)):
+            elif (is_field and _ADMITTED.search(before)) or (
+                iso == latest and _ADMITTED_AFTER.match(text, end)
+            ):
                 self._admitted = self._admitted or day
             elif before[-1:] in ("", "\n") and _OPENS_ENTRY.match(text, end):
                 self._entries.append((start, day))
@@ -89,7 +104,8 @@ class _Calendar:
 
     def resolved(self, time: re.Match[str]) -> str | None:
         earlier = bisect_right(self._stated, time.start(), key=lambda stated: stated.start)
-        last_year = (self._stated[earlier - 1].iso or "")[:4] if earlier else ""
+        last = self._stated[earlier - 1] if earlier else Time(0, 0, None)
+        last_year = (last.iso or "")[:4]
         if time["year"] == "同":
             return iso_date(f"{last_year}年{time['in_year'] or ''}") if last_year else None
         entry = bisect_right(self._entries, time.start(), key=lambda entry: entry[0])
@@ -99,10 +115,25 @@ class _Calendar:
                 (self._admitted or today) if time["before_admission"] else (today or self._admitted)
             )
             return _counted_back(day, span) if day else None
-        return _named(time, today, last_year) if today else None
+        if time["yearless"]:
+            return self._in_its_year(time, today, last)
+        return _named(time, today) if today else None
+
+    @staticmethod
+    def _in_its_year(time: re.Match[str], today: date | None, last: Time) -> str | None:
+        """Within half a year before the day of writing, or after the `last` date in the text."""
+        recent = _day_from(today - _LONGEST_YEARLESS, time["yearless"]) if today else None
+        if not last.iso or (today and last.iso.startswith(str(today.year))):
+            return recent
+        if "-" not in last.iso or time.start() - last.end > _STORY_REACH:
+            return None
+        if _BREAKS_STORY.search(time.string, max(last.start - 6, 0), time.start()):
+            return None
+        following = _day_from(date.fromisoformat(f"{last.iso}-01"[:DAY_LENGTH]), time["yearless"])
+        return following if recent in (None, following) else None
 
 
-def _named(time: re.Match[str], today: date, last_year: str) -> str | None:
+def _named(time: re.Match[str], today: date) -> str | None:
     if time["day"]:
         return (today - timedelta(_DAYS_AGO[time["day"]])).isoformat()
     if time["year"]:
@@ -110,11 +141,14 @@ def _named(time: re.Match[str], today: date, last_year: str) -> str | None:
     if time["month"]:
         month = _months_before(today, int(time["month"] == "上"))
         return iso_date(f"{month}-{time['in_month']}") if time["in_month"] else month
-    if time["yearless"] and last_year in ("", str(today.year)):
-        for year in (today.year, today.year - 1):
-            iso = iso_date(f"{year}年{time['yearless']}")
-            if iso and timedelta() <= today - date.fromisoformat(iso) <= _LONGEST_YEARLESS:
-                return iso
+    return None
+
+
+def _day_from(earliest: date, written: str) -> str | None:
+    for year in (earliest.year, earliest.year + 1):
+        iso = iso_date(f"{year}年{written}")
+        if iso and timedelta() <= date.fromisoformat(iso) - earliest <= _LONGEST_YEARLESS:
+            return iso
     return None
 
 

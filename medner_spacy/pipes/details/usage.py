@@ -19,14 +19,22 @@ _FREQUENCY = rf"""
       | 每(?P<hours>{_COUNT})个?小时
       | (?P<per_times>{_COUNT})(?P<per_vague>{RANGE_MARK}{_COUNT})?\ ?次?\ ?
         [/每·]\ ?(?P<per_periods>{_COUNT})?(?P<per>{_PERIOD})(?:(?<=·d)-1)?
-      | 分温?(?P<parts>{_COUNT})(?:次|(?=服)) )"""
-# A course's days and packets, the water that herbs are boiled in, and a strength.
+      | (?:分温?|分?早、?中?、?晚[餐饭]?[前后]?分?(?=[2-3二两三]次))
+        (?P<parts>{_COUNT})(?:次|(?=服)) )"""
+_VOLUME = rf"{NUMBER}(?:{RANGE_MARK}{NUMBER})?\ ?(?:[升斗杯碗盏]半?|ml|毫升)"
+# A course's days and packets, how herbs are boiled, and a strength.
 _PASSED_OVER = rf"""
     (?: d[0-9l]{{1,2}}(?:[-~,、]d?[0-9]{{1,2}}(?![0-9.]|\ ?m?g))*
       | 第{_COUNT}(?:{RANGE_MARK}{_COUNT})?[天日]
       | (?:[每一1]?[日天]|共|连服|[×x*])?\ ?{_COUNT}\ ?[剂付帖副](?:/[日天d])?
-      | (?:以?水|[煮煎]取?至?){NUMBER}(?:[升斗杯碗盏]|ml|毫升) | 去[滓渣]
+      | (?:[以加用]?[清冷]?水|取汁?|浓缩至)约?{_VOLUME} | 去[滓渣] | [上右]{_COUNT}味
+      | (?:[文武微]火|加?水|浓)?[煮煎]煮?(?:[取至成]汁?)?约?
+        (?:{_VOLUME}|{_COUNT}[次遍]|{_COUNT}分钟)
+      | 适寒温 | [混兑][合匀]后? | 各[1一]次 | (?<=[前后])(?:半小时|{_COUNT}(?:分钟|min))
       | (?:共|连[用服]|[×x*])\ ?{_COUNT}\ ?(?:[天日周d盒]|次) | [0-9.]{{1,5}}% )"""
+# Export can lose the space of 2.0 3/日.
+_BEFORE_TIMES = r"[0-9]\.[0-9]{1,2}(?=[1-4]次?/[日天])"
+_TIME_OF_DAY = "(?:早[上晨]?|中午?|午|晚[上间]?|睡前)(?:[餐饭][前后时]?)?"
 # How many of the smaller unit make the larger. Other pairs depend on the period.
 _SUBUNITS = {
     ("两", "钱"): 10,
@@ -37,7 +45,7 @@ _SUBUNITS = {
 }
 _OLD_UNIT = "[斤两钱分厘铢斗升合]"
 _AFTER_BARE = re.compile(
-    r"$|[\s,;。、()+|│”\"]|\.(?![0-9])|[日每][一二两三1-4日天]|d[0-9]|[bqt]i?d|iv|po|静|口服"
+    r"$|[\s,;。、()+|│”\"]|\.(?![0-9])|[日每][一二两三1-4日天]|[1-4]次?/|d[0-9]|[bqt]i?d|iv|po|静|口服"
 )
 _LATIN_AFTER_UNIT = r"(?![a-z])|(?=d[0-9l]|i[vmh]|po|[bqt]id|q[dnow0-9]|civ|vd|sc|st|x\ ?[0-9])"
 # As in 10分钟, 3个月 and 15 分2次服.
@@ -77,7 +85,7 @@ class UsageParser:
     def __init__(self, words: Words) -> None:
         self._words, self.units = words, Units(words.dose_units, words.divisors)
         unit = rf"(?!/){self.units.pattern}(?:{_LATIN_AFTER_UNIT})(?!{_NO_UNIT_AFTER_ALL})"
-        amount = rf"(?:[1-3]/[2-48](?![0-9])|{NUMBER})"
+        amount = rf"(?:[1-3]/[2-48](?![0-9])|{_BEFORE_TIMES}|{NUMBER})"
         route, frequency = any_of(words.routes), any_of(words.frequencies)
         self._piece = re.compile(
             rf"""
@@ -89,7 +97,9 @@ class UsageParser:
               | (?P<frequency>{_FREQUENCY})
               | (?P<passed>{_PASSED_OVER})
               | (?P<dose>
-                  (?P<lead>各|每次|[一1]次|[每一]?[日天])?(?(lead)(?P<taken>{route})?)[\ 用约:]?
+                  (?P<lead> \(?各\)? | 每次 | [一1]次 | [每一]?[日天]
+                    | 、?(?P<timed>{_TIME_OF_DAY})(?=\ ?(?:{NUMBER}\ ?{unit}|[0-9]\.[0-9])) )?
+                  (?(lead)(?P<taken>{route})?)[\ 用约:]?
                   (?: (?P<half_unit>[钱两分])半(?![夏枝边])
                     | (?P<amount>{amount})
                       (?:(?:{unit})?\ ?{RANGE_MARK}\ ?(?P<to>{ARABIC}|{CHINESE}))?
@@ -114,6 +124,7 @@ class UsageParser:
         """`text` is folded, and starts at the end of the medicine's name."""
         details: Details = {}
         each, position = False, 0
+        timed: list[Details] = []
         if is_herb and (prepared := self._prepared.match(text)):
             position = prepared.end()
         while piece := self._piece.match(text, position):
@@ -124,9 +135,14 @@ class UsageParser:
                     details.setdefault("route", self._words.routes[piece["taken"]])
                 if not dose:
                     break
-                if _is_better(piece, dose, details):
-                    details = {k: v for k, v in details.items() if k not in DOSE_FIELDS} | dose
-                    each = piece["lead"] == "各"
+                # In 9U早11U午 each time of day follows its dose.
+                if piece["timed"] and (timed or "value" not in details):
+                    timed.append(dose)
+                if "value" not in details or (not is_herb and _is_better(piece, dose, details)):
+                    details = _without_dose(details) | dose
+                    each = "各" in (piece["lead"] or "")
+                elif "per_day" in dose:
+                    details.setdefault("per_day", dose["per_day"])
             elif kind == "frequency":
                 if times := _times_a_day(piece):
                     # 每晚 may be followed by how often.
@@ -136,6 +152,11 @@ class UsageParser:
             elif kind == "route" and "route" not in details:
                 details["route"] = self._words.routes.get(piece[kind].replace(" ", ""), "静脉滴注")
             position = piece.end()
+        if len(timed) > 1:
+            # 早16U 晚12U is twice a day, and has no one dose.
+            is_even = all(dose == timed[0] for dose in timed)
+            details = _without_dose(details) | (timed[0] if is_even else {})
+            details["per_day"] = float(len(timed))
         return Usage(details, each, position)
 
     def _dose(self, piece: re.Match[str], is_herb: bool) -> Details:
@@ -157,10 +178,16 @@ class UsageParser:
                 return {}
             dose["value"] = round(value + lesser / parts, 6)
         is_daily = (piece["lead"] or "").endswith(("日", "天")) and "/" not in unit
+        if unit.endswith("/d") and unit.count("/") == 1:
+            is_daily, unit = True, unit.removesuffix("/d")
         if is_daily and dose["value"] <= 1 and not unit.isascii():
             # One tablet a day is one dose.
             return dose | {"unit": unit, "per_day": 1.0}
         return dose | {"unit": f"{unit}/d" if is_daily else unit}
+
+
+def _without_dose(details: Details) -> Details:
+    return {name: value for name, value in details.items() if name not in DOSE_FIELDS}
 
 
 def _is_bare_dose(piece: re.Match[str], value: float, is_herb: bool) -> bool:
@@ -181,8 +208,6 @@ def _is_bare_dose(piece: re.Match[str], value: float, is_herb: bool) -> bool:
 
 def _is_better(piece: re.Match[str], dose: Details, details: Details) -> bool:
     """The first dose stands, unless a later one is what is taken each time."""
-    if "value" not in details:
-        return True
     is_by_size = details.get("unit", "").endswith(("/m²", "/kg"))
     is_each_time = piece["lead"] in ("每次", "一次", "1次") or piece["per_time"]
     return "unit" in dose and bool(is_each_time or (is_by_size and "/" not in dose["unit"]))

@@ -13,7 +13,10 @@ from .words import Words
 _GAP = r"[ \t|│]"
 _BELOW, _ABOVE = "<=?|[≤≦⩽]|小于|低于|不足|不到", ">=?|[≥≧⩾]|大于|高于|超过"
 _SIGNS = r"(?:[1-4]\+|\+[1-4](?![0-9.%])|\+/?-|\+{1,4}|±|[-—−])"
-_GRADE = r"(?:[0-6][abc]|[ivⅡⅢⅣⅱⅲⅳ]{1,3}[abc]?[-+]?|[0-5][-+])(?=[级类])|[0-6][abc]?(?=类)"
+# A toxicity's grade, as in 白细胞2度, is no count.
+_GRADE = (
+    r"(?:[0-6][abc]|[ivⅡⅢⅣⅱⅲⅳ]{1,3}[abc]?[-+]?|[0-5][-+])(?=[级类度])|[0-6][abc]?(?=类)|[0-4](?=度)"
+)
 _REFERENCE_WORDS = r"(?:正常)?(?:参考|正常)(?:值范围|值|范围|区间)?为?[: ]*"
 _LIMITS = rf"""
     (?: (?P<low>-?{ARABIC})%?\ ?{RANGE_MARK}\ ?(?P<high>{ARABIC})
@@ -26,7 +29,9 @@ _NOT_A_RESULT = re.compile(r" ?(?:[天日周月年岁次例号项]|小时|个[�
 # As in 正常值, 高达 and 低密度.
 _NO_FLAG_AFTER_ALL = r"[值于压达至到的者热密回度风危]|范围|参考|[上下]限|[0-9.]+\ ?[a-z%]"
 _FLAG_AFTER_COMMA = r",(?=(?:明显|略|稍)?(?:[偏升增降][高低]|正常)(?:[,。;)]|$))"
-_STAINING = "(?:局灶|部分|少量|灶性?|弥漫|散在|个别)?[弱强]?"
+_STAINING = "(?:局[灶部]|部分|少[量数]|多数|灶[性状]?|弥漫|散在|个别)?[弱强]?"
+# Export can lose the × of 5.6×10^9.
+_BEFORE_POWER = r"[0-9]{1,4}\.[0-9]{1,2}(?=10\^[0-9])"
 _RATES = re.compile("^(?:p|r|hr|rr)$|[心脉]率|脉搏|呼吸|心跳|胎心")
 _BODY_HEAT = (30, 45)
 _LEAST_MMHG = 40
@@ -54,9 +59,10 @@ class ValueParser:
             rf"""
             \)?+
             (?: \ ?[(\[]
-                (?: (?P<unit>{unit}) | (?![0-9<>+约-]|.{{0,3}}[阴阳]性|{flag})[^()\n]{{1,20}} )
+                (?: (?P<unit>{unit}) | (?![0-9<>+约-]|.{{0,3}}[阴阳]性|{_STAINING}\+|{flag})
+                  [^()\n]{{1,20}} )
                 [)\]] )?+
-            (?: {_GAP}++ | [:=] | (?!{flag}(?![至到])){lead} | ,(?=最[高低]|波动|结果|\ ?:)
+            (?: {_GAP}++ | [:=] | (?!{flag}(?![至到])){lead} | ,(?=最[高低快慢]|波动|结果|\ ?:)
               | [由从]{ARABIC}{unit}?(?=.?[升降]) )*+
             """,
             re.VERBOSE,
@@ -64,7 +70,7 @@ class ValueParser:
         self._verdict = re.compile(
             rf"""
             [(\[]\ ?(?P<enclosed>{_STAINING}{_SIGNS}(?:{RANGE_MARK}{_SIGNS})?)\ ?[),\]]
-            | [(\[]?(?P<bare> {words.pattern("verdicts")} | {_GRADE}
+            | [(\[]?(?P<bare> {words.pattern("verdicts")} | {_GRADE} | {_STAINING}\({_SIGNS}\)
               | 1\ ?:\ ?[0-9]{{1,5}}(?![0-9:.])
               | {_SIGNS}(?:~{_SIGNS})?(?=$|[\s,;。、)|│↑]|\.(?![0-9]))(?!\ [0-9]) )
             """,
@@ -75,17 +81,18 @@ class ValueParser:
             (?P<bracket>\([+约]*)?
             (?P<result>
               (?:(?P<less>{_BELOW})|(?P<more>{_ABOVE}))?\ ?
-              (?P<sign>[-−+])?(?P<first>{ARABIC}|{CHINESE})
+              (?P<sign>[-−+])?(?P<first>{_BEFORE_POWER}|{ARABIC}|{CHINESE})
               (?: 米(?P<centimetres>[一二三四五六七八九0-9]{{1,2}})
                 | (?:度|℃)(?P<tenths>[1-9一二三四五六七八九半])(?![0-9.、)十天次日]|小时|个)
                 | e(?P<exponent>[-+]?[0-9]{{1,2}})(?![0-9])
-                | (?:{RANGE_MARK}(?P<first_to>{ARABIC}))?\ ?/\ ?
+                | (?:{RANGE_MARK}(?P<first_to>{ARABIC}))?\ ?[/\\]\ ?
                   (?P<second>{NUMBER})(?P<second_to>{RANGE_MARK}{ARABIC})?
                 | (?:{unit})??\ ?{RANGE_MARK}\ ?(?P<to>{ARABIC}|{CHINESE}) )?
             )
             (?P<arrow>{_GAP}*+[↑↓]+)?
             (?: 多?{_GAP}*+\(?(?P<unit>{unit}|[a-zμ]{{1,6}}/[a-z]{{1,4}}|(?<=[0-9])c)
                 (?![a-z](?![a-z]*[: ]?[0-9])|/[a-z]) )?
+            (?= \ ?(?P<bound>以[上下内]) )?
             """,
             re.VERBOSE,
         )
@@ -153,6 +160,7 @@ class ValueParser:
         if not _is_result(number, unit, measure):
             return {}
         details["result"] = written[slice(*number.span("result"))].strip()
+        details["result"] += number["bound"] or ""
         if measure.is_pressure and number["second"] and details.get("value", 0) > _LEAST_MMHG:
             unit = unit or "mmHg"
         if unit and "value" in details:
