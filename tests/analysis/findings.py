@@ -53,6 +53,7 @@ WARD = [
         found("DISEASE", "二型糖尿病", "historical", concept="2型糖尿病"),
         found("SYMPTOM", "发烧", "negated", concept="发热", cue="无"),
         measured("Hb", 10.2, "g/dL", concept="血红蛋白"),
+        measured("BP", 180, "mmHg", value_to=110, concept="血压", qualifier="highest"),
         measured("BP", 158, "mmHg", value_to=92, result="158/92", concept="血压"),
         found("TEST", "尿蛋白", result="++"),
     ),

@@ -141,6 +141,40 @@ def test_values_go_by_date_and_else_by_order(medner, pick, cell):
     assert table(medner, notes, "--value", pick)[f"血糖 {pick}"] == [cell]
 
 
+@pytest.mark.parametrize(
+    ("pick", "cells"),
+    [
+        ("first", ["8", "", "", "11"]),
+        ("last", ["9", "", "", "8"]),
+        ("lowest", ["3", "", "12", "8"]),
+        ("highest", ["20", "20", "12", "11"]),
+    ],
+)
+def test_only_a_measurement_is_first_or_last(medner, pick, cells):
+    peak, low = measured("血糖", 20, qualifier="highest"), measured("血糖", 3, qualifier="lowest")
+    usual, recalled = measured("血糖", 2, qualifier="usual"), {"assertion": "historical"}
+    notes = [
+        (1, peak, usual, measured("血糖", 8), measured("血糖", 9), low),
+        (2, peak, usual),
+        (3, measured("血糖", 12, **recalled)),
+        (
+            {"id": 4},
+            measured("血糖", 8, date="2021"),
+            measured("血糖", 11, date="2019", **recalled),
+        ),
+    ]
+    assert table(medner, notes, "--value", pick)[f"血糖 {pick}"] == cells
+
+
+def test_a_range_over_time_has_extremes_and_a_test_may_be_one_itself(medner):
+    varying = measured("血糖", 6, value_to=15, result="6-15", qualifier="varying")
+    cells = column(medner, "血糖,血糖:highest", [varying, measured("血糖", 8)])
+    assert (cells["血糖 first"], cells["血糖 highest, as written"]) == (["8"], ["6-15"])
+    assert column(medner, "Tmax", [measured("Tmax", 39, qualifier="highest")]) == {
+        "Tmax first": ["39"]
+    }
+
+
 def test_a_birthday_is_no_date_of_writing(medner):
     notes = [
         ({"id": 1, "出生日期": day}, measured("血糖", n))

@@ -26,6 +26,7 @@ class Fact(NamedTuple):
     unit: str | None = None
     date: Any = None
     context: str | None = None
+    qualifier: str | None = None
 
     @property
     def term(self) -> tuple:

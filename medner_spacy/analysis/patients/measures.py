@@ -9,12 +9,22 @@ from ...io.writers.columns import Column
 from ...text.dates import DAY_LENGTH
 from ...text.folding import fold
 from .claims import text_column
-from .facts import Decision, Evidence, Weighed, in_time_order
+from .facts import Decision, Evidence, Fact, Weighed, in_time_order
 from .naming import Kind, Naming, naming_of
 from .readings import DIASTOLIC, PRESSURE, SYSTOLIC, Reading, readings_of, why_no_reading
 from .units import converted, scale_of
 
-PICKS = ("first", "last", "lowest", "highest")
+_BY_TIME, _BY_SIZE = ("first", "last"), ("lowest", "highest")
+PICKS = (*_BY_TIME, *_BY_SIZE)
+# What a result with each qualifier is, and the picks that it can be.
+_QUALIFIED = {
+    "highest": ("a stated peak", ("highest",)),
+    "lowest": ("a stated low", ("lowest",)),
+    "varying": ("a range over time", _BY_SIZE),
+    "usual": ("a usual level", ()),
+}
+# All the results of such a test are qualified, and its column is meant to have them.
+_NAMES_A_SUMMARY = re.compile("最[高低快慢]|峰|谷值|max|平[均时素]|波动")
 _GRADES = {"-": 0, "阴性": 0, "±": 0.5, "+-": 0.5, "弱阳性": 0.5, "阳性": 1, "强阳性": 3}
 _PLUSES = re.compile(r"(\d)\+|\++")
 _Read = tuple[Evidence, Reading]
@@ -87,10 +97,13 @@ class Measure:
         read, weighed = [], []
         for item in evidence:
             naming = naming_of(*item.fact.term)
-            if naming and (reading := readings_of(naming.name.key, item).get(self._key)):
-                read.append((item, reading))
-            else:
+            reading = readings_of(naming.name.key, item).get(self._key) if naming else None
+            if reading is None:
                 weighed.append(Weighed(item, False, why_no_reading(item)))
+            elif reason := self._why_not_picked(item.fact):
+                weighed.append(Weighed(item, False, reason))
+            else:
+                read.append((item, reading))
         read = in_time_order(read, [_time_of(item) for item, _ in read])
         chosen, cell, words = self._chosen(read), None, []
         for index, (item, reading) in enumerate(read):
@@ -103,6 +116,14 @@ class Measure:
             weighed.append(Weighed(item, index in chosen, self._remark(reading, number), place))
         cells = [cell] * self._has_numbers + ["; ".join(words) or None] * self._has_words
         return Decision(cells, weighed)
+
+    def _why_not_picked(self, fact: Fact) -> str:
+        """Only a measurement that has its place in time can be the first or the last."""
+        if fact.qualifier in _QUALIFIED and not _NAMES_A_SUMMARY.search(self._key):
+            reason, picks = _QUALIFIED[fact.qualifier]
+            return "" if self._pick in picks else reason
+        is_recalled = fact.assertion == "historical" and not as_text(fact.date)
+        return "recalled, with no date" if is_recalled and self._pick in _BY_TIME else ""
 
     def _number(self, reading: Reading) -> float | None:
         if not reading.is_exact or reading.low is None:
@@ -118,7 +139,7 @@ class Measure:
 
     def _chosen(self, read: Sequence[_Read]) -> set[int]:
         """Results that cannot be compared each have their own lowest or highest."""
-        if not read or self._pick in ("first", "last"):
+        if not read or self._pick in _BY_TIME:
             return {0 if self._pick == "first" else len(read) - 1}
         sign = 1 if self._pick == "highest" else -1
         best: dict[str, tuple[float, int]] = {}
