@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from contextlib import redirect_stdout
 from io import StringIO
+from typing import Any
 
 from spacy.language import Language
 
@@ -24,15 +25,20 @@ _CHUNK = 100
 
 def added_time(nlp: Language, texts: list[str]) -> tuple[float, float]:
     """CPU seconds without the component, and in it. Each text is read once, as in real use."""
-    read_details, others, details = nlp.get_pipe(PIPE), 0.0, 0.0
+    reader: Any = nlp.get_pipe(PIPE)
+    others = details = 0.0
     for first in range(0, len(texts), _CHUNK):
         started = time.process_time()
         docs = list(nlp.pipe(texts[first : first + _CHUNK], disable=[PIPE]))
         tagged = time.process_time()
-        for doc in docs:
-            read_details(doc)
+        list(reader.pipe(docs))
         others, details = others + tagged - started, details + time.process_time() - tagged
     return others, details
+
+
+def site_records(folder: str, part: str) -> list[dict]:
+    """Two fifths of CHIP-CDEE are for tuning, and the other three are held out."""
+    return [r for r in cdee_records(folder, "test") if (r["id"] % 5 < 2) == (part == "dev")]
 
 
 def site_verdict(ours: str | None, theirs: str) -> str:
@@ -68,7 +74,7 @@ def main() -> None:
         nlp.add_pipe(PIPE)
     with redirect_stdout(StringIO()):
         corpora = {name: parts_of(name, args.folder)["train"] for name in CORPORA}
-        records = cdee_records(args.folder, args.part)
+        records = site_records(args.folder, args.part)
     # This comes first, as it also warms the pipeline up.
     verdicts = cdee_sites(nlp, records)
     shares = ", ".join(f"{n / verdicts.total():.1%} {name}" for name, n in verdicts.most_common())
