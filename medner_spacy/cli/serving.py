@@ -21,13 +21,13 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
 ) -> None:
-    """Serve a JSON API, and a page that highlights pasted text."""
+    """Serve a JSON API, and a page for pasted text and spreadsheets."""
     for module in ("fastapi", "uvicorn"):
         require(module, extra="serve")
     from ..pipelines.loading import load_pipeline
     from ..serving.server import is_loopback, listen, prepared, url_of
 
-    with listen(host, port) as listener, prepared(load_pipeline(model), listener) as server:
+    with listen(host, port) as listener, prepared(load_pipeline(model), model, listener) as server:
         if not is_loopback(listener):
             typer.echo(
                 "Warning: other machines can reach this server, with no password or encryption.",

@@ -10,12 +10,14 @@ from fastapi.exceptions import RequestValidationError
 from pydantic_core import to_json
 from spacy.language import Language
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 
 from .guard import Guard
 from .limits import LIMITS
 from .pages import add_pages
 from .refusals import check_texts, explain_invalid, explain_unreadable
 from .schema import Batch, ModelInfo, OneText, Refusal, answer_models
+from .uploads import UPLOAD_PATH, Uploads
 from .worker import Rows, Worker
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -38,7 +40,9 @@ def describe(nlp: Language) -> ModelInfo:
     )
 
 
-def build_app(worker: Worker, info: ModelInfo, hosts: Collection[str] | None) -> FastAPI:
+def build_app(
+    worker: Worker, uploads: Uploads, info: ModelInfo, hosts: Collection[str] | None
+) -> FastAPI:
     app = FastAPI(
         title="medner API",
         version=version("medner-spacy"),
@@ -73,6 +77,7 @@ def build_app(worker: Worker, info: ModelInfo, hosts: Collection[str] | None) ->
     async def model() -> ModelInfo:
         return info
 
+    app.router.routes.append(Route(UPLOAD_PATH, uploads, methods=["POST"]))
     add_pages(app, info)
     return app
 

@@ -1,20 +1,16 @@
 """What every request passes through: who may ask, how much, and what may be kept of it."""
 
-import asyncio
-import logging
 import re
-import traceback
 from collections.abc import AsyncIterator, Collection
-from contextlib import suppress
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .failures import log_failure, without_message
 from .limits import MOST_BYTES, TOO_LARGE
-from .refusals import refusal
+from .refusals import refusal, refuse_early
+from .uploads import UPLOAD_PATH
 
-LINGER_SECONDS = 5
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -26,7 +22,6 @@ _HEADERS = [
     (b"referrer-policy", b"no-referrer"),
     (b"x-content-type-options", b"nosniff"),
 ]
-_logger = logging.getLogger(__name__)
 
 
 class Guard:
@@ -53,8 +48,7 @@ class Guard:
         except ClientDisconnect:
             pass
         except Exception as error:  # Its message may quote the text, so it goes no further.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            _logger.error("%s (its message is withheld) in:\n%s", type(error).__name__, frames)
+            log_failure(without_message(error))
             failure = refusal(500, "The request failed. The server's log says where.")
             await failure(scope, receive, send_privately)
 
@@ -64,11 +58,13 @@ class Guard:
         host = re.sub(r":\d+$", "", request.headers.get("host", "")).lower()
         if self._hosts is not None and host not in self._hosts:
             detail = f"The Host header must be one of: {', '.join(sorted(self._hosts))}."
-            return await _refuse_early(refusal(403, detail), chunks, send)
+            return await refuse_early(refusal(403, detail), chunks, send)
+        if request.scope["path"] == UPLOAD_PATH:  # It has its own limit, and streams to disk.
+            return await self._app(request.scope, request.receive, send)
         declared = int(request.headers.get("content-length", 0))
         body = None if declared > MOST_BYTES else await _read_within_limit(chunks)
         if body is None:
-            return await _refuse_early(refusal(413, TOO_LARGE), chunks, send)
+            return await refuse_early(refusal(413, TOO_LARGE), chunks, send)
         unread = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
@@ -84,15 +80,3 @@ async def _read_within_limit(chunks: AsyncIterator[bytes]) -> bytes | None:
         if len(body) > MOST_BYTES:
             return None
     return bytes(body)
-
-
-async def _refuse_early(answer: Response, unread: AsyncIterator[bytes], send: Send) -> None:
-    """Answer at once, then discard the body for a while: most clients read only after sending."""
-    start = {"status": answer.status_code, "headers": answer.raw_headers}
-    await send({"type": "http.response.start", **start})
-    await send({"type": "http.response.body", "body": answer.body, "more_body": True})
-    with suppress(TimeoutError):
-        async with asyncio.timeout(LINGER_SECONDS):
-            async for _ in unread:
-                pass
-    await send({"type": "http.response.body"})

@@ -8,8 +8,15 @@ MOST_BYTES = 16_000_000
 MOST_CONNECTIONS = 500
 # A connection is closed if it moves fewer bytes than this in that time, unless it awaits an answer.
 LEAST_BYTES, IDLE_SECONDS = 1_000, 5.0
-# Beyond this a browser is slow to draw the entities.
+# Beyond this a browser is slow to edit the text.
 MOST_PAGE_CHARACTERS = 100_000
+# How long the page waits for a text's findings.
+PAGE_WAIT_SECONDS = 60
+# As CSV, some 160,000 notes of 1,000 Chinese characters.
+MOST_FILE_BYTES = 500_000_000
+# Each file has a process, with its own copy of the model.
+MOST_FILES = 4
+FILE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".csv", ".tsv")
 
 LIMITS = (
     f"A request may hold {MOST_CHARACTERS:,} characters in all, in at most {MOST_TEXTS:,} texts "

@@ -1,54 +1,54 @@
-"""The page for pasted text, and the page that lays out the OpenAPI schema."""
+"""The page, with its views for text, spreadsheets and the API, and the files that it loads."""
 
+from importlib.resources import files
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from .limits import MOST_PAGE_CHARACTERS
+from ..pages.theme import theme_css, theme_script
+from ..pages.words import say
+from . import limits
+from .reference import type_name, with_chinese
 from .schema import ModelInfo
 
-
-def type_name(schema: dict[str, Any]) -> str:
-    if "$ref" in schema:
-        return schema["$ref"].rpartition("/")[2]
-    if "anyOf" in schema:
-        return " or ".join(map(type_name, schema["anyOf"]))
-    return f"list of {type_name(schema['items'])}" if "items" in schema else schema["type"]
-
-
+_TEMPLATES = files(__package__) / "templates"
 _environment = Environment(
-    loader=PackageLoader("medner_spacy.serving"),
-    autoescape=select_autoescape(),
-    undefined=StrictUndefined,
+    loader=PackageLoader("medner_spacy.serving"), autoescape=True, undefined=StrictUndefined
 )
-_environment.filters["type_name"] = type_name
+_environment.filters.update(type_name=type_name, with_chinese=with_chinese)
+_environment.globals.update(say=say, limits=limits)
 _environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
-
-
-def _render(template: str, **values: Any) -> str:
-    return _environment.get_template(template).render(**values)
 
 
 def add_pages(app: FastAPI, info: ModelInfo) -> None:
     router = APIRouter(include_in_schema=False)
+    css = theme_css() + (_TEMPLATES / "style.css").read_text("utf-8")
+    scripts = {f.name: f.read_text("utf-8") for f in _TEMPLATES.iterdir() if f.name.endswith(".js")}
+    scripts["theme.js"] = theme_script()
+
+    def page(template: str, request: Request) -> Response:
+        address = str(request.base_url).rstrip("/")
+        values: dict[str, Any] = {"model": info, "api": app.openapi(), "address": address}
+        return HTMLResponse(_environment.get_template(template).render(values))
 
     @router.get("/")
-    async def index() -> Response:
-        return HTMLResponse(_render("index.html", model=info, limit=MOST_PAGE_CHARACTERS))
+    async def index(request: Request) -> Response:
+        return page("index.html", request)
 
     @router.get("/docs")
     async def docs(request: Request) -> Response:
-        address = str(request.base_url).rstrip("/")
-        return HTMLResponse(_render("docs.html", model=info, api=app.openapi(), address=address))
+        return page("docs.html", request)
 
     @router.get("/style.css")
     async def style() -> Response:
-        return Response(_render("style.css"), media_type="text/css")
+        return Response(css, media_type="text/css")
 
-    @router.get("/page.js")
-    async def script() -> Response:
-        return Response(_render("page.js"), media_type="text/javascript")
+    @router.get("/{name}.js")
+    async def script(name: str) -> Response:
+        if (source := scripts.get(f"{name}.js")) is None:
+            raise HTTPException(404)
+        return Response(source, media_type="text/javascript")
 
     app.include_router(router)

@@ -1,12 +1,18 @@
 """What is wrong with a request, in words that never quote it as FastAPI's own would."""
 
-from fastapi import Request
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.types import Send
 
 from .limits import MOST_CHARACTERS, TOO_LARGE
 
+LINGER_SECONDS = 5
 _SHAPES = 'POST /tag takes {"text": "..."}, and POST /tag/batch takes {"texts": ["...", "..."]}.'
 
 
@@ -50,3 +56,15 @@ async def explain_unreadable(_: Request, error: HTTPException) -> JSONResponse:
 
 def refusal(status: int, detail: str) -> JSONResponse:
     return JSONResponse({"detail": detail}, status)
+
+
+async def refuse_early(answer: Response, unread: AsyncIterator[bytes], send: Send) -> None:
+    """Answer at once, then discard the body for a while: most clients read only after sending."""
+    start = {"status": answer.status_code, "headers": answer.raw_headers}
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": answer.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LINGER_SECONDS):
+            async for _ in unread:
+                pass
+    await send({"type": "http.response.body"})

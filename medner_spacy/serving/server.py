@@ -13,6 +13,8 @@ from ..util.errors import MednerError
 from .api import build_app, describe
 from .connections import ImpatientProtocol
 from .limits import MOST_CONNECTIONS
+from .scratch import remove_abandoned
+from .uploads import Uploads
 from .worker import Worker
 
 
@@ -44,15 +46,19 @@ def _host_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def prepared(nlp: Language, listener: socket.socket) -> Iterator[uvicorn.Server]:
-    """A server with its pipeline warmed up. Start it with `run([listener])`."""
+def prepared(nlp: Language, model: str, listener: socket.socket) -> Iterator[uvicorn.Server]:
+    """A server with its pipeline warmed up. Start it with `run([listener])`.
+
+    `model` is the name or folder that `nlp` came from. Each uploaded file loads its own copy.
+    """
+    remove_abandoned()
     # This compiles the kernels, and lets components set up outside any memory zone.
     nlp("咳嗽三天，无发热。")
     local_names = {"localhost", "127.0.0.1", "[::1]", _host_of(listener)}
     info = describe(nlp)
     with Worker(nlp) as worker:
         config = uvicorn.Config(
-            build_app(worker, info, local_names if is_loopback(listener) else None),
+            build_app(worker, Uploads(model), info, local_names if is_loopback(listener) else None),
             # Both of these would log paths and query strings, where a client may have put text.
             access_log=False,
             ws="none",

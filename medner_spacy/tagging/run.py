@@ -1,6 +1,6 @@
 """`medner tag`: files of notes in, one file of findings out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,8 @@ from .page import write_html
 from .results import Result, tag_notes
 
 SUFFIXES = (".jsonl", *TABLE_WRITERS, ".spacy", ".html")
+# Hears how many texts are tagged, and of how many.
+Progress = Callable[[int, int], None]
 
 
 @dataclass
@@ -30,8 +32,10 @@ class Totals:
     entities: int = 0
     unassessed: int = 0
 
-    def counting(self, results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
+    def counting(self, results: Iterable[Result], progress: Progress | None) -> Iterator[Result]:
+        for number, result in enumerate(results, 1):
+            if progress:
+                progress(number, self.survey.texts)
             self.entities += len(result.findings["text"])
             self.unassessed += result.findings["assertion"].count(None)
             yield result
@@ -51,6 +55,7 @@ def tag(
     context: bool = False,
     date_column: str | None = None,
     overwrite: bool = False,
+    progress: Progress | None = None,
 ) -> Totals:
     """`warn` hears of each record and file that is left out. `context` adds each sentence.
 
@@ -69,7 +74,8 @@ def tag(
         totals = Totals(notes.survey)
         days = DateColumn(date_column, notes.survey, schema) if date_column else None
         with staged_file(output, Guard(read, overwrite)) as path:
-            results = totals.counting(tag_notes(nlp, notes, context=context, day_of=days))
+            tagged = tag_notes(nlp, notes, context=context, day_of=days)
+            results = totals.counting(tagged, progress)
             notices = _write(results, layout, output.suffix.lower(), path)
             notices += days.notices() if days else []
     for notice in notices:

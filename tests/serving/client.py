@@ -1,6 +1,7 @@
 """Start a server on a free loopback port, and talk to it."""
 
 import json
+import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from threading import Thread
@@ -13,7 +14,7 @@ JSON = {"Content-Type": "application/json"}
 
 @contextmanager
 def serving(nlp):
-    with listen("127.0.0.1", 0) as listener, prepared(nlp, listener) as server:
+    with listen("127.0.0.1", 0) as listener, prepared(nlp, str(nlp.path), listener) as server:
         thread = Thread(target=server.run, args=([listener],))
         thread.start()
         try:
@@ -39,3 +40,10 @@ def exchange(connection, path, body=None, headers=JSON):
 def ask(url, *request):
     with connect(url) as connection:
         return exchange(connection, *request)
+
+
+def wait_until(is_done):
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -37,35 +37,35 @@ def paste(page, text):
     page.fill("#text", text)
     wait = "text => document.querySelector('#highlighted').textContent === text"
     page.wait_for_function(wait, arg=text)
+    page.wait_for_selector("#result:not([inert])")
     return page.eval_on_selector_all("mark", MARKS)
 
 
 def test_emoji_line_breaks_and_negation_in_both_languages(page):
     marks = paste(page, "😀👨‍👩‍👧𠮷\n\n患糖尿病。\n  否认糖尿病")
-    assert [10, 13, "DISEASE 100%"] in marks
-    assert [19, 22, "DISEASE 100%", "negated"] in marks
-    present, negated = page.locator("mark > span", has_text="糖尿病").all()
+    assert [10, 13, "DISEASE"] in marks
+    assert [19, 22, "DISEASE", "negated"] in marks
+    present, negated = page.locator("mark", has_text="糖尿病").all()
     assert negated.bounding_box()["y"] > present.bounding_box()["y"]
     line = "node => getComputedStyle(node).textDecorationLine"
     assert (present.evaluate(line), negated.evaluate(line)) == ("none", "line-through")
-    cells = page.locator("tbody tr:last-child td")
-    assert cells.all_inner_texts() == ["糖尿病", "DISEASE", "negated", "否认", "100%", "19–22"]
+    cells = page.locator("#rows tr:last-child td")
+    assert cells.all_inner_texts() == ["糖尿病", "DISEASE", "negated 否认", "100%", "19–22"]
     page.click("#language")
-    assert cells.all_inner_texts() == ["糖尿病", "疾病", "否定", "否认", "100%", "19–22"]
+    assert cells.all_inner_texts() == ["糖尿病", "疾病", "否定 否认", "100%", "19–22"]
     assert page.inner_text("#tag") == "识别"
-    assert all(page.locator("[data-word]").all_text_contents())
 
 
 def test_markup_stays_text(page):
     marks = paste(page, "血糖<b且>3<img src=x.png></div><script>document.title=1</script>&amp;")
-    assert marks[:2] == [[0, 7, "A<B 100%"], [7, 22, "'><i> 100%"]]
-    assert page.locator("main :is(b, i, img, script)").count() == 0
-    assert page.locator("tbody td").first.inner_text() == "血糖<b且>3"
+    assert marks[:2] == [[0, 7, "A<B"], [7, 22, "'><i>"]]
+    assert page.locator(":is(#highlighted, #findings) :is(b, i, img, script)").count() == 0
+    assert page.locator("#rows td").first.inner_text() == "血糖<b且>3"
 
 
 def test_nested_and_crossing_spans(page):
     marks = paste(page, "左肺下叶结节")
-    assert marks[:4] == [[0, 4, "BODY 100%"], [0, 2, "BODY"], [0, 1, "SIDE"], [2, 4, "constructor"]]
+    assert marks[:4] == [[0, 4, "BODY"], [0, 2, "BODY"], [0, 1, "SIDE"], [2, 4, "constructor"]]
     assert [4, 6, "constructor"] in marks
     assert page.locator("mark mark mark").first.inner_text() == "左"
 
@@ -96,15 +96,14 @@ def test_the_example_the_limit_and_clearing(page):
     assert (page.input_value("#text"), page.inner_text("#status")) == ("", "")
 
 
-def test_a_refusal_is_shown(page, url):
-    page.route(f"{url}tag", lambda route: route.fulfill(json={"detail": "<b>No"}), times=1)
-    page.fill("#text", "头痛")
-    assert page.inner_text("#status.problem") == "<b>No"
+def test_half_an_emoji_is_tagged_as_one_character(page):
+    page.evaluate("text.value = '\\ud83d糖尿病'")
+    page.click("#tag")
+    assert page.inner_text("#rows td.offsets >> nth=-1") == "1–4"
 
 
 def test_the_api_page_shows_the_schema_and_every_example_runs(page, url):
-    page.click("text=API")
-    page.wait_for_selector(".reference")
+    page.goto(f"{url}docs")
     shown = page.inner_text("main")
     schema = ask(url, "/openapi.json")[1]
     assert "1,000,000 characters" in shown
