@@ -6,7 +6,8 @@ _WORDS = """() => {
     const behind = (node) => {
         if (!node) return [255, 255, 255];
         const [r, g, b, alpha = 1] = channels(getComputedStyle(node).backgroundColor);
-        return behind(node.parentElement).map((under, i) => [r, g, b][i] * alpha + under * (1 - alpha));
+        const under = behind(node.parentElement);
+        return [r, g, b].map((own, i) => own * alpha + under[i] * (1 - alpha));
     };
     const light = (rgb) => [0.2126, 0.7152, 0.0722].reduce(
         (sum, weight, i) => sum + weight * ((rgb[i] / 255 + 0.055) / 1.055) ** 2.4, 0.05);
