@@ -1,37 +1,29 @@
 """The page, with its views for text, spreadsheets and the API, and the files that it loads."""
 
 from importlib.resources import files
-from typing import Any
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..pages.theme import theme_css, theme_script
-from ..pages.words import say
-from . import limits
-from .reference import type_name, with_chinese
+from ..pages.rendering import render
+from ..pages.theme import asset, theme_css, theme_script
+from . import limits, reference
 from .schema import ModelInfo
 
 _TEMPLATES = files(__package__) / "templates"
-_environment = Environment(
-    loader=PackageLoader("medner_spacy.serving"), autoescape=True, undefined=StrictUndefined
-)
-_environment.filters.update(type_name=type_name, with_chinese=with_chinese)
-_environment.globals.update(say=say, limits=limits)
-_environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 
 
 def add_pages(app: FastAPI, info: ModelInfo) -> None:
     router = APIRouter(include_in_schema=False)
     css = theme_css() + (_TEMPLATES / "style.css").read_text("utf-8")
     scripts = {f.name: f.read_text("utf-8") for f in _TEMPLATES.iterdir() if f.name.endswith(".js")}
-    scripts["theme.js"] = theme_script()
+    scripts["theme.js"] = theme_script() + asset("page.js")
 
     def page(template: str, request: Request) -> Response:
         address = str(request.base_url).rstrip("/")
-        values: dict[str, Any] = {"model": info, "api": app.openapi(), "address": address}
-        return HTMLResponse(_environment.get_template(template).render(values))
+        values = {"model": info, "api": app.openapi(), "address": address}
+        html = render(__package__, template, limits=limits, reference=reference, **values)
+        return HTMLResponse(html)
 
     @router.get("/")
     async def index(request: Request) -> Response:

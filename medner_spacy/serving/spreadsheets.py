@@ -15,6 +15,7 @@ from ..io.tables import NoText, Table
 from ..io.tagged_columns import RECORD, carried_names, is_entity_rows
 from ..io.text_columns import prose_columns, text_columns
 from ..pipelines.loading import load_pipeline
+from ..schema.findings import FindingSchema
 from ..schema.notes import patient_in
 from ..tagging.run import tag
 from ..util.errors import MednerError, Warn
@@ -77,13 +78,14 @@ def _tag_and_tabulate(upload: Upload, path: Path, model: str, report: Report) ->
     os.chdir(path.parent)
     findings, patients = Path("../findings.xlsx"), Path("../patients.xlsx")
     warn = _notifier(report)
+    finds_dates = "date" in FindingSchema.of(nlp).names
     totals = tag(
         [Path(path.name)],
         findings,
         nlp,
         TableOptions(upload.text_columns, sheet=upload.sheet),
         warn,
-        date_column=upload.date_column if nlp.has_pipe("medner_details") else None,
+        date_column=upload.date_column if finds_dates else None,
         progress=partial(_report_progress, report),
     )
     _send(findings, report)

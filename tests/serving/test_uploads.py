@@ -7,8 +7,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -70,7 +71,7 @@ def test_a_silent_job_keeps_its_connection_and_its_place_until_shutdown(
     monkeypatch.setattr(limits, "MOST_FILES", 1)
     monkeypatch.setattr(limits, "IDLE_SECONDS", 0.3)
     with serving(blank()) as url:
-        running = connect(url).thing
+        running = HTTPConnection(urlsplit(url).netloc, timeout=60)
         running.request("POST", "/file", b"", header())
         response = running.getresponse()
         first_news(response)

@@ -10,12 +10,20 @@ const WORDED_VALUES = new Set(["flag", "side", "about"]);
 
 const isSet = (value) => value !== null && value !== undefined;
 const aside = (text) => (text ? element("span", "aside", text) : "");
-const spaced = (...parts) => parts.filter(Boolean).flatMap((part) => [" ", part]).slice(1);
+const spaced = (...parts) =>
+  parts
+    .filter(Boolean)
+    .flatMap((part) => [" ", part])
+    .slice(1);
 
 function detailsOf({ result, value, value_to, unit, ...others }) {
   const amount = result ?? [value, value_to].filter(isSet).join("–");
-  const details = amount ? [[isSet(result) ? "result" : "value", `${amount} ${unit ?? ""}`.trim()]] : [];
-  const rest = Object.entries(others).filter(([name, held]) => !NOT_DETAILS.has(name) && isSet(held));
+  const details = amount
+    ? [[isSet(result) ? "result" : "value", `${amount} ${unit ?? ""}`.trim()]]
+    : [];
+  const rest = Object.entries(others).filter(
+    ([name, held]) => !NOT_DETAILS.has(name) && isSet(held),
+  );
   return [...details, ...rest];
 }
 
@@ -30,7 +38,10 @@ function swatch({ label }) {
 }
 
 function badge({ assertion, cue }) {
-  return spaced(element("span", `badge ${assertion}`, sayShared("assertions", assertion)), aside(cue));
+  return spaced(
+    element("span", `badge ${assertion}`, sayShared("assertions", assertion)),
+    aside(cue),
+  );
 }
 
 // `has` says whether a finding has anything for the column.
@@ -59,7 +70,11 @@ const COLUMNS = [
     heading: () => say("Offsets", "位置"),
     content: ({ start, end }) => [`${start}–${end}`],
   },
-].map((column) => ({ has: () => true, heading: () => sayShared("fields", column.name), ...column }));
+].map((column) => ({
+  has: () => true,
+  heading: () => sayShared("fields", column.name),
+  ...column,
+}));
 
 export const columnsFor = (entities) => COLUMNS.filter(({ has }) => entities.some(has));
 

@@ -1,5 +1,5 @@
 // The form on which a user says what a spreadsheet's columns hold.
-import { $, element } from "./dom.js";
+import { element } from "./dom.js";
 import { say } from "./language.js";
 
 // No column's name has a space at its edge.
@@ -11,7 +11,7 @@ let sheets = [];
 
 const option = (value, en, zh) => Object.assign(say(en, zh, "option"), { value });
 const named = (names) => names.map((name) => new Option(name, name));
-const ticked = () => [...document.querySelectorAll("#text-columns :checked")].map((box) => box.value);
+const ticked = () => $$("#text-columns :checked").map((box) => box.value);
 
 function checkbox({ name, example }, checked) {
   const box = Object.assign(element("input"), { type: "checkbox", value: name, checked });
@@ -34,10 +34,13 @@ function offerColumns() {
     if (!columns.get(column.name)?.example) columns.set(column.name, column);
   }
   // A sheet is read only if it has every ticked column, so one sheet makes the suggestion.
-  const likely = chosen.find((sheet) => sheet.text_columns.length && sheet.patient_column)
-    ?? chosen.find((sheet) => sheet.text_columns.length)
-    ?? chosen[0];
-  const boxes = [...columns.values()].map((each) => checkbox(each, likely.text_columns.includes(each.name)));
+  const likely =
+    chosen.find((sheet) => sheet.text_columns.length && sheet.patient_column) ??
+    chosen.find((sheet) => sheet.text_columns.length) ??
+    chosen[0];
+  const boxes = [...columns.values()].map((each) =>
+    checkbox(each, likely.text_columns.includes(each.name)),
+  );
   $("#text-columns").replaceChildren(...boxes);
   patientColumn.replaceChildren(
     option("", "Choose…", "请选择…"),
@@ -52,7 +55,10 @@ function offerColumns() {
 export function offerChoices(found) {
   sheets = found;
   const titles = named(sheets.map(({ title }) => title));
-  $("#sheet").replaceChildren(option("", "All that have the ticked columns", "含所选列的全部工作表"), ...titles);
+  $("#sheet").replaceChildren(
+    option("", "All that have the ticked columns", "含所选列的全部工作表"),
+    ...titles,
+  );
   $("#sheet-choice").hidden = sheets.length < 2;
   $("#choices").hidden = false;
   offerColumns();
@@ -61,7 +67,8 @@ export function offerChoices(found) {
 // The browser's own words for a missing answer would be in its language, not the page's.
 export function missingChoice() {
   if (!ticked().length) return say("Tick at least one column of notes.", "请至少勾选一个文本列。");
-  if (!patientColumn.value) return say("Choose the column that tells patients apart.", "请选择患者编号所在的列。");
+  if (!patientColumn.value)
+    return say("Choose the column that tells patients apart.", "请选择患者编号所在的列。");
 }
 
 export function choices() {

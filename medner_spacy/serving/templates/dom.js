@@ -1,5 +1,3 @@
-export const $ = (selector) => document.querySelector(selector);
-
 // Strings become text nodes here, so nothing in them is ever read as markup.
 export function element(name, className, ...children) {
   const node = document.createElement(name);

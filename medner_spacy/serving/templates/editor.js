@@ -1,5 +1,5 @@
 // The box for a note, and asking for its findings.
-import { $, counted, thousands } from "./dom.js";
+import { counted, thousands } from "./dom.js";
 import { say } from "./language.js";
 import { refused, unreachable } from "./problems.js";
 import { hideResults, markStale, showResults } from "./results.js";

@@ -1,5 +1,5 @@
 // The legend, whose classes are filters too, the list of labels, and the search box.
-import { $, element, thousands } from "./dom.js";
+import { element, thousands } from "./dom.js";
 import { say, sayShared } from "./language.js";
 
 const legend = $("#legend");
@@ -19,7 +19,11 @@ function key(assertion, count) {
     "",
     element("span", `badge ${assertion}`, sayShared("assertions", assertion)),
     element("b", "", thousands(count)),
-    element("span", "sample", element("span", `entity ${assertion}`, sayShared("meanings", assertion))),
+    element(
+      "span",
+      "sample",
+      element("span", `entity ${assertion}`, sayShared("meanings", assertion)),
+    ),
   );
   button.value = assertion;
   button.disabled = !count;
@@ -28,7 +32,9 @@ function key(assertion, count) {
 }
 
 function labelOption([label, count]) {
-  const names = ["en", "zh"].map((language) => `${labelName(label, language)} (${thousands(count)})`);
+  const names = ["en", "zh"].map(
+    (language) => `${labelName(label, language)} (${thousands(count)})`,
+  );
   return Object.assign(say(...names, "option"), { value: label });
 }
 

@@ -1,5 +1,5 @@
 // The note with its entities marked. It is cut into blocks, and only those near the screen get marks.
-import { $, coloured, element } from "./dom.js";
+import { coloured, element } from "./dom.js";
 
 const BLOCK_CHARACTERS = 500;
 
@@ -23,7 +23,9 @@ function mark(entity, content) {
   const node = element("mark", `entity ${assertion ?? ""}`, element("span", "", content));
   node.append(note("", (language) => labelName(label, language)));
   if (assertion && assertion !== "present") {
-    node.append(note(`badge ${assertion}`, (language) => sharedWord("assertions", assertion, language)));
+    node.append(
+      note(`badge ${assertion}`, (language) => sharedWord("assertions", assertion, language)),
+    );
   }
   entityOf.set(node, entity);
   return coloured(node, label);
@@ -97,7 +99,7 @@ export function selectMark(entity) {
   const index = blocks.findIndex((block) => entity.start < block.end);
   // Its neighbours too, or they would grow later and push it out of view.
   blocks.slice(Math.max(index - 1, 0), index + 2).forEach(addMarks);
-  for (const node of pane.querySelectorAll("mark")) {
+  for (const node of $$("mark", pane)) {
     node.classList.toggle("selected", entityOf.get(node) === entity);
   }
 }

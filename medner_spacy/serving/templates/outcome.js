@@ -1,5 +1,5 @@
 // What comes back for a spreadsheet: progress, notices, and the files, which only this tab has.
-import { $, counted, element, thousands } from "./dom.js";
+import { counted, element, thousands } from "./dom.js";
 import { say } from "./language.js";
 
 const EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";

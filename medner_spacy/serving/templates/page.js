@@ -3,12 +3,13 @@
 import "./editor.js";
 import "./spreadsheet.js";
 
-const views = [...document.querySelectorAll("[data-view]")];
+const views = $$("[data-view]");
 
 function showView() {
-  const wanted = views.find((view) => location.hash.startsWith(`#${view.dataset.view}`)) ?? views[0];
+  const wanted =
+    views.find((view) => location.hash.startsWith(`#${view.dataset.view}`)) ?? views[0];
   for (const view of views) view.hidden = view !== wanted;
-  for (const link of document.querySelectorAll("nav a")) {
+  for (const link of $$("nav a")) {
     link.setAttribute("aria-current", link.hash === `#${wanted.dataset.view}` ? "page" : "false");
   }
 }

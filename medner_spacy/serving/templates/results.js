@@ -1,5 +1,4 @@
 // A note's findings: the filters, and the link between the highlights and the table.
-import { $ } from "./dom.js";
 import { matching, offerFilters, onFilter } from "./filters.js";
 import { drawHighlights, onMarkClick, selectMark } from "./highlights.js";
 import { drawTable, onRowClick, selectRow } from "./table.js";

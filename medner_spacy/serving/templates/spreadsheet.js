@@ -1,6 +1,5 @@
 // From a dropped file to its results: read its columns, ask about them, and then tag it.
 import { choices, missingChoice, offerChoices } from "./choices.js";
-import { $ } from "./dom.js";
 import { say } from "./language.js";
 import { clearOutcome, follow, hasUnsavedResults, showOutcome, showStage } from "./outcome.js";
 import { failed } from "./problems.js";
@@ -54,7 +53,12 @@ async function readColumns(textColumns) {
   $("#naming").hidden = error?.kind !== "no_header";
   if (!sheets) return showProblem(problem ?? failed());
   if (sheets.some((sheet) => sheet.is_tagged)) {
-    return showProblem(say("This file holds findings. Give the notes instead.", "这个文件是识别结果。请上传原始病历。"));
+    return showProblem(
+      say(
+        "This file holds findings. Give the notes instead.",
+        "这个文件是识别结果。请上传原始病历。",
+      ),
+    );
   }
   offerChoices(sheets);
 }

@@ -1,6 +1,6 @@
 // The table of findings, a page at a time.
 import { cellOf, columnsFor } from "./cells.js";
-import { $, element, thousands } from "./dom.js";
+import { element, thousands } from "./dom.js";
 import { say } from "./language.js";
 
 const PAGE_ROWS = 50;
@@ -47,7 +47,8 @@ export function selectRow(entity) {
   const index = entities.indexOf(entity);
   const start = index - (index % PAGE_ROWS);
   if (start !== first) showPage(start);
-  for (const row of body.rows) row.classList.toggle("selected", first + row.sectionRowIndex === index);
+  for (const row of body.rows)
+    row.classList.toggle("selected", first + row.sectionRowIndex === index);
 }
 
 export function onRowClick(listener) {

@@ -11,7 +11,9 @@ async function readEvents(response, onEvent) {
   for (;;) {
     let timer;
     const silence = new Promise((_, reject) => (timer = setTimeout(reject, SILENCE_MS)));
-    const { done, value } = await Promise.race([reader.read(), silence]).finally(() => clearTimeout(timer));
+    const { done, value } = await Promise.race([reader.read(), silence]).finally(() =>
+      clearTimeout(timer),
+    );
     if (done) return;
     const lines = (unfinished + value).split("\n");
     unfinished = lines.pop();
@@ -24,13 +26,18 @@ async function whyItBroke(file) {
     await file.slice(0, 1).arrayBuffer();
     return unreachable();
   } catch {
-    return say("The file has changed or moved. Choose it again.", "文件已被修改或移动，请重新选择。");
+    return say(
+      "The file has changed or moved. Choose it again.",
+      "文件已被修改或移动，请重新选择。",
+    );
   }
 }
 
 // Gives the words of what went wrong on the way, if anything did. Aborting cancels the work.
 export async function upload(file, choices, signal, onEvent) {
-  const headers = { "Medner-Upload": encodeURIComponent(JSON.stringify({ name: file.name, ...choices })) };
+  const headers = {
+    "Medner-Upload": encodeURIComponent(JSON.stringify({ name: file.name, ...choices })),
+  };
 
   async function exchange() {
     try {
@@ -41,5 +48,7 @@ export async function upload(file, choices, signal, onEvent) {
     }
   }
   // A browser puts a tab in the background to sleep, unless it holds a lock.
-  return navigator.locks ? navigator.locks.request("upload", { mode: "shared" }, exchange) : exchange();
+  return navigator.locks
+    ? navigator.locks.request("upload", { mode: "shared" }, exchange)
+    : exchange();
 }
