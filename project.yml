@@ -105,7 +105,7 @@ commands:
         python -m scripts.step medner_spacy evaluate training/model-best "${vars.data}/test.spacy"
         -o metrics --train "${vars.data}/train.spacy"
     deps: ["training/model-best", "${vars.data}/test.spacy"]
-    outputs: ["metrics/metrics.json", "metrics/report.html"]
+    outputs: ["metrics/metrics.json", "metrics/report.html", "metrics/mistakes.csv"]
 
   - name: package
     help: "Build the wheels of the model and of the library."

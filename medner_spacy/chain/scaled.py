@@ -40,7 +40,7 @@ def _fill_factors(
     factors: np.ndarray,
     tops: np.ndarray,
 ) -> bool:
-    """exp(score - its position's top score), or 0 where not permitted. False if a gap is too wide."""
+    """exp(score - its position's top score), or 0 where not permitted. False at too wide a gap."""
     (length, n_tags), width = emissions.shape, factors.shape[1]
     for t in range(length):
         store(factors, t, width - DOUBLES, -np.inf)
@@ -139,7 +139,7 @@ def backward(
     marginals: np.ndarray,
     flows: Moves,
 ) -> None:
-    """Fill `marginals`, and add to `flows`, which times the weights is each move's expected count."""
+    """Fill `marginals`, and add to `flows`, which times the weights is the moves' counts."""
     length, n_tags = marginals.shape
     total = _dot(reversed_weights.starts, alphas, length - 1)
     beta, ahead = reversed_weights.starts.copy(), np.zeros(flows.starts.shape)

@@ -21,6 +21,9 @@ def to_doc(text: Annotated, vocab: Vocab) -> Doc:
         unknown[start:end] = True
     flat, _ = longest_first(text.entities)
     doc = Gold(text.entities, flat, unknown, text.marked).to_doc(text.text, vocab)
+    if text.record_id is not None:
+        # `medner evaluate` names a mistake's record by it.
+        doc.spans[SPANS_KEY].attrs["id"] = text.record_id
     keep_patient(doc, text.patient)
     return doc
 

@@ -222,6 +222,7 @@ def place(record: Record, convention: Convention, report: Report) -> Annotated:
         record.marked,
         record.patient,
         record.is_guessed,
+        record.task_id,
     )
 
 

@@ -90,6 +90,7 @@ class Annotated:
     marked: frozenset[str] | None = None
     patient: str | None = None
     is_guessed: bool = False
+    record_id: str | None = None
 
 
 @lru_cache(maxsize=1024)

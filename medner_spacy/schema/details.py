@@ -17,4 +17,5 @@ DETAILS = SpanRecord(
     Field("site", str, "Where in the body a finding is, as written."),
     Field("side", str, "left, right or both."),
     Field("size_mm", float, "A finding's longest dimension, in millimetres."),
+    Field("qualifier", str, "highest, lowest, varying or usual, if it is no one measurement."),
 )

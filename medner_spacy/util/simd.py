@@ -13,16 +13,18 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2]
 # Two registers. Four sums of this size keep the multipliers busy, and still fit the registers.
 VECTOR_BYTES = 128 if "+avx512f" in _FEATURES else 64
 SINGLES, DOUBLES = VECTOR_BYTES // 4, VECTOR_BYTES // 8
 CACHE_LINE = 64
+# A kernel calls one without its first argument, which type checkers cannot know.
+intrinsic: Callable[[Callable], Any] = extending.intrinsic
 
 
 class _Vector(types.Type):

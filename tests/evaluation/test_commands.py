@@ -115,6 +115,14 @@ def test_coarse_labels_are_the_same_data_however_a_model_settles_them(tmp_path):
     )
 
 
+def test_a_mistake_has_the_id_that_its_record_had_before_it_was_converted(inputs, tmp_path):
+    record = {"id": "note-7", "patient_id": "P1", "text": "恶心三天", "label": [[0, 2, "症状"]]}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(record))
+    medner("convert", tmp_path / "gold.jsonl", "-o", tmp_path / "gold.spacy")
+    evaluate(inputs / "model", tmp_path / "gold.spacy", tmp_path)
+    assert "症状,missed,1,note-7,恶心" in (tmp_path / "mistakes.csv").read_text("utf-8")
+
+
 def test_mistakes_quote_names_only_on_request(tmp_path):
     doc = gold_doc("王建国头痛，电话13812345678", (0, 3, "NAME"), (3, 5, "症状"))
     data, model = (

@@ -1,12 +1,11 @@
 """The `medner_details` component: Docs to mentions and back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from spacy.tokens import Doc
-from spacy.util import raise_error
 
 from ...io.kept_sources import SourceKeeper
 from ...schema.details import DETAILS
@@ -56,7 +55,6 @@ class DetailReader(SourceKeeper):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, files(__package__).joinpath("words.toml").read_text("utf-8"))
-        self._handle_error: Callable[..., object] = raise_error
 
     def add_words(self, path: str | Path) -> None:
         """Lay a TOML file over the words and units in force. A bad file changes nothing."""
@@ -72,22 +70,10 @@ class DetailReader(SourceKeeper):
                 with collector_paused():
                     self._read(docs)
             except Exception:
-                yield from self._one_by_one(docs)
+                # One by one, so that an error handler is given just the Doc that fails.
+                yield from super().pipe(docs)
             else:
                 yield from docs
-
-    def _one_by_one(self, docs: list[Doc]) -> Iterator[Doc]:
-        """So that an error handler is given the one Doc that fails, and the others go on."""
-        for doc in docs:
-            try:
-                self(doc)
-            except Exception as error:
-                self._handle_error(self.name, self, [doc], error)
-            else:
-                yield doc
-
-    def set_error_handler(self, handler: Callable[..., object]) -> None:
-        self._handle_error = handler
 
     def _read(self, docs: list[Doc]) -> None:
         passages, places = [], []

@@ -236,6 +236,7 @@ class CRFEntityRecognizer(TrainablePipe):
         docs = list(docs)
         return self._predictor(docs)() if docs else None
 
+    @collector_paused()
     def set_annotations(self, docs: Iterable[Doc], scores: Prediction | None) -> None:
         if scores is None:
             return
