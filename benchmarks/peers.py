@@ -1,4 +1,4 @@
-"""Train, score and time us and our peers, and write the results into docs/.
+"""Train and score us and our peers, print the scores, and draw docs/peers.svg.
 
 python -m benchmarks.peers -o runs
 
@@ -6,35 +6,25 @@ Finished trials in the folder are kept, so an interrupted run goes on where it s
 """
 
 import argparse
-import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from importlib import import_module
 from itertools import product
 from pathlib import Path
 from statistics import fmean
 
 import srsly
 
-from medner_spacy.training.corpus_files import read_texts
 from scripts.public_corpora import fetch, read_catalogue, write_split
 
+from . import speed
 from .plot import scatter_svg
 from .subsets import write_subset
-from .systems import Tagger
-from .timing import best_seconds, markdown_table
+from .systems import NAMES
+from .timing import markdown_table, on_one_thread
 
 DOCS = Path(__file__).parents[1] / "docs"
 OURS = "medner"
-SYSTEMS = {
-    OURS: "medner-spacy",
-    "crfsuite": "CRFsuite",
-    "spacy_ner": "spaCy ner",
-    "textbook": "Textbook BiLSTM-CRF",
-}
 SUBSETS = (50, 100, 300)
 CORPORA = {
     "ccks2017": "CCKS2017",
@@ -44,8 +34,6 @@ CORPORA = {
     "ruijin": "Ruijin",
     **{f"ccks2019-{n}": f"CCKS2019, {n} notes" for n in SUBSETS},
 }
-TIMED_CORPUS = "ccks2017"
-SHORT = 30
 
 
 def prepare(corpus: str, data: Path, source: str) -> None:
@@ -79,53 +67,19 @@ def accuracy_table(runs: Path) -> str:
         spread = f" ({min(scores):.1f} to {max(scores):.1f})" if len(scores) > 1 else ""
         return f"{fmean(scores):.1f}{spread}" if scores else "not run"
 
-    rows = [
-        [name, *(cell(corpus, system) for system in SYSTEMS)] for corpus, name in CORPORA.items()
-    ]
-    return markdown_table(["Corpus", *SYSTEMS.values()], rows)
+    def seconds(system: str) -> str:
+        return f"{fmean(each['seconds'] for each in results(runs, speed.CORPUS, system)):.0f}"
+
+    rows = [[name, *(cell(corpus, system) for system in NAMES)] for corpus, name in CORPORA.items()]
+    rows.append([f"Seconds to train on {CORPORA[speed.CORPUS]}", *map(seconds, NAMES)])
+    return markdown_table(["Corpus", *NAMES.values()], rows)
 
 
-def one_by_one(tag: Tagger, texts: list[str]) -> None:
-    for text in texts:
-        tag([text])
-
-
-def speed_table(runs: Path) -> tuple[str, str]:
-    """The table, and the plot."""
-    texts = [text for text, _ in read_texts(runs / "data" / TIMED_CORPUS / "test.spacy")]
-    short = [text[:SHORT] for text in texts if len(text) >= SHORT]
-    taggers = [
-        import_module(f"benchmarks.systems.{system}").load(runs / TIMED_CORPUS / f"{system}-0")
-        for system in SYSTEMS
-    ]
-    batch = best_seconds(*(partial(tag, texts) for tag in taggers), rounds=5)
-    single = best_seconds(*(partial(one_by_one, tag, short) for tag in taggers), rounds=3)
-    spacy = list(SYSTEMS).index("spacy_ner")
-    goal = max(f1 for _, f1 in results(runs, TIMED_CORPUS, "spacy_ner")[0]["curve"])
-    rows, points = [], []
-    for i, (system, name) in enumerate(SYSTEMS.items()):
-        trials = results(runs, TIMED_CORPUS, system)
-        rate = sum(map(len, texts)) / batch[i]
-        reached = [next((at for at, f1 in each["curve"] if f1 >= goal), None) for each in trials]
-        rows.append(
-            [
-                name,
-                f"{round(rate, -3):,.0f} ({batch[spacy] / batch[i]:.1f}×)",
-                f"{1e3 * single[i] / len(short):.2f} ms ({single[spacy] / single[i]:.1f}×)",
-                f"{fmean(each['seconds'] for each in trials):,.0f} s",
-                f"{fmean(filter(None, reached)):,.0f} s" if all(reached) else "–",
-            ]
-        )
-        points.append((name, rate, 100 * fmean(each["f1"] for each in trials)))
-    header = ["System", "Characters a second", f"One call on {SHORT} characters", "Training"]
-    return markdown_table([*header, "Time to spaCy's best dev F1"], rows), scatter_svg(points)
-
-
-def write_into(page: Path, marker: str, content: str) -> None:
-    pattern = f"(<!-- {marker} -->\n).*?(<!-- end -->)"
-    text = re.sub(pattern, rf"\1{content}\n\2", page.read_text("utf-8"), flags=re.DOTALL)
-    page.write_text(text, "utf-8")
-    print(content, end="\n\n")
+def plot(runs: Path) -> str:
+    taggers = speed.taggers_in(runs)
+    rates = speed.rates(taggers, speed.notes_in(runs))
+    scores = [fmean(each["f1"] for each in results(runs, speed.CORPUS, name)) for name in NAMES]
+    return scatter_svg(list(zip(taggers, rates, (100 * f1 for f1 in scores), strict=True)))
 
 
 def main() -> None:
@@ -133,21 +87,16 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="for data and models")
     parser.add_argument("--from", dest="source", default="", help="a folder with the corpora")
     parser.add_argument("--corpora", nargs="*", choices=CORPORA, default=list(CORPORA))
-    parser.add_argument("--systems", nargs="*", choices=SYSTEMS, default=list(SYSTEMS))
+    parser.add_argument("--systems", nargs="*", choices=NAMES, default=list(NAMES))
     parser.add_argument("--jobs", type=int, default=1, help="trials to run at once")
     args = parser.parse_args()
-    if os.environ.get("OMP_NUM_THREADS") != "1":
-        # Libraries read this when they are imported.
-        command = [sys.executable, "-m", "benchmarks.peers", *sys.argv[1:]]
-        sys.exit(subprocess.call(command, env=os.environ | {"OMP_NUM_THREADS": "1"}))
-    for corpus in [TIMED_CORPUS, *args.corpora]:
+    on_one_thread("benchmarks.peers")
+    for corpus in [speed.CORPUS, *args.corpora]:
         prepare(corpus, args.output / "data", args.source)
-    run_trials(args.output, [TIMED_CORPUS], list(SYSTEMS), args.jobs)
+    run_trials(args.output, [speed.CORPUS], list(NAMES), args.jobs)
     run_trials(args.output, args.corpora, args.systems, args.jobs)
-    table, plot = speed_table(args.output)
-    write_into(DOCS / "benchmarks.md", "accuracy", accuracy_table(args.output))
-    write_into(DOCS / "benchmarks.md", "speed", table)
-    (DOCS / "peers.svg").write_text(plot, "utf-8")
+    print(accuracy_table(args.output))
+    (DOCS / "peers.svg").write_text(plot(args.output), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,18 @@
 """What the benchmarks share: a fair clock, and tables."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+
+
+def on_one_thread(module: str, **settings: str) -> None:
+    """Libraries read their settings when imported, so a process that lacks them starts again."""
+    settings["OMP_NUM_THREADS"] = "1"
+    if not settings.items() <= os.environ.items():
+        command = [sys.executable, "-m", module, *sys.argv[1:]]
+        sys.exit(subprocess.call(command, env=os.environ | settings))
 
 
 def best_seconds(*contenders: Callable[[], object], rounds: int = 7) -> list[float]:

@@ -21,12 +21,12 @@ def main() -> None:
     system = import_module(f"benchmarks.systems.{args.system}")
     args.folder.mkdir(parents=True, exist_ok=True)
     started = time.process_time()
-    curve = [(at - started, f1) for at, f1 in system.train(args.data, args.folder, args.seed)]
+    system.train(args.data, args.folder, args.seed)
     seconds = time.process_time() - started
     test = read_texts(args.data / "test.spacy")
     found = system.load(args.folder)([text for text, _ in test])()
     f1 = strict_scores(zip(found, (gold for _, gold in test), strict=True))["ents_f"]
-    srsly.write_json(args.folder / "result.json", {"f1": f1, "seconds": seconds, "curve": curve})
+    srsly.write_json(args.folder / "result.json", {"f1": f1, "seconds": seconds})
 
 
 if __name__ == "__main__":

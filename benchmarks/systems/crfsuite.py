@@ -11,7 +11,7 @@ from medner_spacy.schema.gold import Entity
 from medner_spacy.training.corpus_files import labels_in, read_texts
 from medner_spacy.training.recipes import config_path
 
-from . import Curve, Tagger
+from . import Tagger
 from .paths import entities_on, path_of
 
 SETTINGS = {"c1": 0.05, "c2": 0.05, "max_iterations": 100}
@@ -29,7 +29,7 @@ def features(text: str) -> list[tuple[str, ...]]:
     return list(zip(*columns, strict=True))
 
 
-def train(data: Path, folder: Path, seed: int) -> Curve:
+def train(data: Path, folder: Path, seed: int) -> None:
     texts = read_texts(data / "train.spacy")
     scheme = TagScheme(sorted(labels_in(texts)))
     trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
@@ -37,7 +37,6 @@ def train(data: Path, folder: Path, seed: int) -> Curve:
         trainer.append(features(text), list(map(str, path_of(gold, scheme))))
     trainer.train(str(folder / "model"))
     srsly.write_json(folder / "labels.json", scheme.labels)
-    return []
 
 
 def load(folder: Path) -> Tagger:

@@ -8,8 +8,7 @@ from spacy.training.loop import train as run
 
 from medner_spacy.training.corpus_files import read_texts
 
-from . import Curve
-from .pipelines import curve_logger, load
+from .pipelines import load
 
 __all__ = ["load", "train"]
 
@@ -18,15 +17,12 @@ LONG_TEXT = 2000
 LONG_TEXT_SCHEDULE = {"max_steps": 8000, "eval_frequency": 1000, "patience": 0}
 
 
-def train(data: Path, folder: Path, seed: int) -> Curve:
-    curve: Curve = []
+def train(data: Path, folder: Path, seed: int) -> None:
     config = init_config(lang="zh", pipeline=["ner"], optimize="efficiency")
     config["paths"].update(train=str(data / "train.spacy"), dev=str(data / "dev.spacy"))
     config["system"]["seed"] = seed
-    config["training"]["logger"] = curve_logger(curve)
     lengths = [len(text) for text, _ in read_texts(data / "train.spacy")]
     if sum(lengths) / len(lengths) > LONG_TEXT:
         config["corpora"]["train"] = {"@readers": "medner.Corpus.v1", "path": "${paths.train}"}
         config["training"].update(LONG_TEXT_SCHEDULE)
     run(init_nlp(config), folder)
-    return curve

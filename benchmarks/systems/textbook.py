@@ -1,7 +1,6 @@
 """The textbook model: a character embedding, torch's BiLSTM and pytorch-crf."""
 
 import random
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from medner_spacy.training.corpus import pieces
 from medner_spacy.training.corpus_files import labels_in, read_texts
 from medner_spacy.util.batching import padded_groups
 
-from . import Curve, Tagger
+from . import Tagger
 from .paths import entities_on, path_of
 
 WIDTH = 128
@@ -56,7 +55,7 @@ class BiLSTMCRF(nn.Module):
         return found
 
 
-def train(data: Path, folder: Path, seed: int) -> Curve:
+def train(data: Path, folder: Path, seed: int) -> None:
     random.seed(seed)
     torch.manual_seed(seed)
     whole, dev = read_texts(data / "train.spacy"), read_texts(data / "dev.spacy")
@@ -65,7 +64,7 @@ def train(data: Path, folder: Path, seed: int) -> Curve:
     model = BiLSTMCRF(*shape)
     optimizer = torch.optim.Adam(model.parameters(), lr=0.004)
     groups = list(padded_groups([len(text) for text, _ in texts], TRAINING_BATCH))
-    curve: Curve = []
+    best = -1.0
     for _ in range(EPOCHS):
         model.train()
         for group in random.sample(groups, len(groups)):
@@ -76,10 +75,9 @@ def train(data: Path, folder: Path, seed: int) -> Curve:
             optimizer.step()
         found = model.entities([text for text, _ in dev])
         f1 = strict_scores(zip(found, (gold for _, gold in dev), strict=True))["ents_f"]
-        if all(f1 > earlier for _, earlier in curve):
+        if f1 > best:
+            best = f1
             torch.save((shape, model.state_dict()), folder / "model.pt")
-        curve.append((time.process_time(), f1))
-    return curve
 
 
 def load(folder: Path) -> Tagger:

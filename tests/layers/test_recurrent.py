@@ -4,6 +4,7 @@ import torch
 from thinc.api import NumpyOps, fix_random_seed, set_dropout_rate
 
 from medner_spacy.layers import lstm, recurrent, torch_rnn
+from medner_spacy.util.errors import MednerError
 
 BUILDERS = {"LSTM": recurrent.build_bilstm_encoder, "GRU": recurrent.build_bigru_encoder}
 each_cell = pytest.mark.parametrize("cell", BUILDERS)
@@ -31,7 +32,9 @@ def test_a_batch_gives_what_torch_gives_for_each_text_alone(cell, budget, monkey
 
 @each_cell
 def test_gradients_agree_with_finite_differences(cell):
-    model, Xs = encoder_and_inputs(cell, **({"keep_input": True} if cell == "LSTM" else {}))
+    model, Xs = encoder_and_inputs(
+        cell, **({"keep_input": True, "blocks": 2} if cell == "LSTM" else {})
+    )
     Ys, backprop = model.begin_update(Xs)
     dYs = [np.random.normal(size=Y.shape).astype(np.float32) for Y in Ys]
     pairs = list(zip(Xs, backprop(dYs), strict=True))
@@ -54,11 +57,11 @@ def test_the_training_dropout_reaches_the_encoder_in_training_only(cell):
     assert (model.predict(Xs)[0] != 0).all()
 
 
-@pytest.mark.parametrize("size", [5, 24])
-def test_the_kernels_agree_with_torch_when_texts_queue_for_lanes(size):
+@pytest.mark.parametrize(("size", "blocks"), [(5, 1), (40, 1), (15, 3), (64, 2)])
+def test_the_kernels_agree_with_torch_when_texts_queue_for_lanes(size, blocks):
     rng = np.random.default_rng(size)
     lengths = rng.integers(0, 30, 3 * lstm.LANES + 1)
-    shapes = [(4 * size, 7), (4 * size, size), (4 * size,), (4 * size,)]
+    shapes = [(4 * size, 7), (4 * size, size // blocks), (4 * size,), (4 * size,)]
     ways = [[rng.normal(0, 0.3, shape).astype(np.float32) for shape in shapes] for _ in range(2)]
     inputs = rng.normal(0, 4, (lengths.sum(), 7)).astype(np.float32)
     ours, our_backprop = lstm.both_ways(ways, inputs, lengths, True)
@@ -68,3 +71,26 @@ def test_the_kernels_agree_with_torch_when_texts_queue_for_lanes(size):
     (d_inputs, d_weights), expected = our_backprop(d_output), their_backprop(d_output)
     for gradient, right in zip([d_inputs, *d_weights], [expected[0], *expected[1]], strict=True):
         np.testing.assert_allclose(gradient, right, atol=1e-4 * np.abs(right).max())
+
+
+def test_a_block_reads_no_other_blocks_state():
+    fix_random_seed(0)
+    Xs = [np.random.normal(size=(9, 3)).astype(np.float32)]
+    model = recurrent.build_bilstm_encoder(hidden=6, blocks=2).initialize(X=Xs)
+    (before,) = model.predict(Xs)
+    model.get_param("W_input_forward_0").reshape(4, 2, 3, 3)[:, 0] += 1
+    (after,) = model.predict(Xs)
+    assert (before != after).any(axis=0).tolist() == [True] * 3 + [False] * 9
+
+
+def test_loaded_weights_keep_their_own_blocks():
+    dense, Xs = encoder_and_inputs("LSTM")
+    loaded = recurrent.build_bilstm_encoder(hidden=2, depth=2, blocks=2).from_bytes(
+        dense.to_bytes()
+    )
+    assert np.array_equal(np.vstack(loaded.predict(Xs)), np.vstack(dense.predict(Xs)))
+
+
+def test_blocks_must_divide_the_cells():
+    with pytest.raises(MednerError, match="must divide"):
+        encoder_and_inputs("LSTM", blocks=3)
