@@ -18,11 +18,15 @@ CHARACTER_WIDTH = 96
 
 
 def build_lexicon_bilstm(
-    hidden: int = 96, learn_terms: bool = True, starter: str = "", blocks: int = 1
+    hidden: int = 96, learn_terms: bool = True, starter: str = "", block_size: int = 32
 ) -> Embed:
-    """`starter` names another file to start from than the shipped one. It is read only then."""
+    """`starter` names another file to start from than the shipped one. It is read only then.
+
+    The recurrence is in blocks of `block_size` cells where that divides `hidden`, and else dense.
+    """
     from .lexicon import WIDTH, build_lexicon_embed
 
+    blocks = hidden // block_size if block_size > 0 and hidden % block_size == 0 else 1
     characters = build_char_embed(CHARACTER_WIDTH, bigram_width=0)
     lexicon, encoder = (
         build_lexicon_embed(WIDTH, learn_terms),
