@@ -22,7 +22,14 @@ import json
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from .words import ASSERTION_MEANINGS, ASSERTION_NAMES, CHINESE_LABELS, FIELD_NAMES, VALUE_NAMES
+from .words import (
+    ASSERTION_MEANINGS,
+    ASSERTION_NAMES,
+    CHINESE_LABELS,
+    FIELD_NAMES,
+    VALUE_NAMES,
+    WORDED_FIELDS,
+)
 
 # Hue, saturation and lightness. They lie far apart in Oklab, and show on white and on near black.
 _COLOURS = {
@@ -83,5 +90,10 @@ def theme_script() -> str:
         kind: {key: {"en": name, "zh": name.zh} for key, name in names.items()}
         for kind, names in kinds.items()
     }
-    theme = {"colours": _COLOURS, "chineseLabels": CHINESE_LABELS, "words": words}
+    theme = {
+        "colours": _COLOURS,
+        "chineseLabels": CHINESE_LABELS,
+        "wordedFields": WORDED_FIELDS,
+        "words": words,
+    }
     return f"const THEME = {json.dumps(theme, ensure_ascii=False)};\n{asset('theme.js')}"

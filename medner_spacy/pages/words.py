@@ -81,8 +81,10 @@ FIELD_NAMES = {
     "site": Phrase("Site", "部位"),
     "side": Phrase("Side", "侧别"),
     "size_mm": Phrase("Size (mm)", "大小（毫米）"),
+    "qualifier": Phrase("Kind of value", "数值性质"),
 }
-# The values of `flag`, `side` and `about`.
+# The fields whose values are English words, and those values.
+WORDED_FIELDS = ("flag", "side", "about", "qualifier")
 VALUE_NAMES = {
     "high": Phrase("high", "偏高"),
     "low": Phrase("low", "偏低"),
@@ -91,6 +93,10 @@ VALUE_NAMES = {
     "right": Phrase("right", "右侧"),
     "both": Phrase("both", "双侧"),
     "relative": Phrase("relative", "亲属"),
+    "highest": Phrase("highest", "最高值"),
+    "lowest": Phrase("lowest", "最低值"),
+    "varying": Phrase("varying", "波动范围"),
+    "usual": Phrase("usual", "平时水平"),
 }
 # In English a label is shown as the data has it.
 CHINESE_LABELS = {

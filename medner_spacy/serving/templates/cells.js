@@ -6,7 +6,6 @@ import { say, sayShared } from "./language.js";
 const NOT_DETAILS = new Set(
   "text label start end confidence assertion cue section concept code".split(" "),
 );
-const WORDED_VALUES = new Set(["flag", "side", "about"]);
 
 const isSet = (value) => value !== null && value !== undefined;
 const aside = (text) => (text ? element("span", "aside", text) : "");
@@ -28,7 +27,7 @@ function detailsOf({ result, value, value_to, unit, ...others }) {
 }
 
 function detail([name, value]) {
-  const shown = WORDED_VALUES.has(name) ? sayShared("values", value) : String(value);
+  const shown = THEME.wordedFields.includes(name) ? sayShared("values", value) : String(value);
   return element("span", "detail", aside(sayShared("fields", name)), " ", shown);
 }
 

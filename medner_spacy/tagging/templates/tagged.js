@@ -1,7 +1,6 @@
 const FIELDS = JSON.parse($("#filters").dataset.fields);
 const DETAILS = JSON.parse($("#filters").dataset.details);
 const FIRST_COLUMNS = ["text", "label", "assertion", "cue", "about", "concept", "code", "details", "section"];
-const WITH_NAMED_VALUES = ["flag", "side", "about"];
 const PAUSE_MS = 150;
 
 // Strings become text nodes here, so nothing in them is ever read as markup.
@@ -31,7 +30,7 @@ function contentOf(finding, field) {
   if (!value) return "";
   if (field === "assertion" && ASSERTIONS.includes(value)) return named("assertions", value, `badge ${value}`);
   if (field === "confidence") return Number(value).toFixed(2);
-  if (field !== "label") return WITH_NAMED_VALUES.includes(field) ? named("values", value) : value;
+  if (field !== "label") return THEME.wordedFields.includes(field) ? named("values", value) : value;
   const swatch = phrase("swatch", (language) => labelName(value, language));
   swatch.style.setProperty("--label", labelColour(value));
   return swatch;
