@@ -9,6 +9,7 @@ from typing import Any
 
 from ..analysis.patients.table import Request, write_table
 from ..io.cells import as_text
+from ..io.headings import SENTENCE_MARK, ends_like_name, is_usual_name
 from ..io.reading import TableOptions, open_tables
 from ..io.sources import Source
 from ..io.tables import NoText, Table
@@ -56,7 +57,8 @@ def _described(table: Table, upload: Upload, file_name: str) -> dict[str, Any]:
     try:
         texts = text_columns(table, upload.text_columns)
     except NoText:
-        texts = prose_columns(table)
+        prose = prose_columns(table)
+        texts = [name for name in prose if _looks_like_notes(table, name)] or prose
     return {
         "title": table.name.removeprefix(f"{file_name}, sheet "),
         "columns": [{"name": name, "example": _example(table, name)} for name in table.columns],
@@ -65,6 +67,14 @@ def _described(table: Table, upload: Upload, file_name: str) -> dict[str, Any]:
         "patient_column": patient_in({name: name for name in table.columns}),
         "is_tagged": is_entity_rows(table.columns),
     }
+
+
+def _looks_like_notes(table: Table, column: str) -> bool:
+    """An address or a ward's name may be as long as a note, but has no sentences."""
+    if is_usual_name(column) or ends_like_name(column):
+        return True
+    cells = (as_text(fields.get(column)) for fields in table.sample)
+    return any(map(SENTENCE_MARK.search, cells))
 
 
 def _example(table: Table, column: str) -> str:

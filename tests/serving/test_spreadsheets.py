@@ -105,6 +105,12 @@ def test_an_unforeseen_message_is_kept():
     [
         (HEAD + ROW, ["主诉"], "住院号"),
         ("编号,现病史,既往史\n1,咳嗽三天，无发热。,否认哮喘。\n", ["现病史", "既往史"], None),
+        (
+            "科室,家庭住址,出院诊断,随访\n"
+            "第一附属医院内科住院部一病区,东城区幸福路十八号三单元,慢性阻塞性肺疾病急性加重,仍咳嗽，无发热。\n",
+            ["出院诊断", "随访"],
+            None,
+        ),
     ],
 )
 def test_the_likely_columns_are_suggested(events_of, content, texts, patient):
