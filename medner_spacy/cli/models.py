@@ -53,7 +53,7 @@ def dictionary(
     )
     for pipe in crf_pipes(nlp):
         new = {label for _, label, *_ in pipe.cfg["dictionary"]} - {"", *pipe.labels}
-        typer.echo(f"{len(pipe.cfg['dictionary'])} entries.")
+        typer.echo(f"Entries: {len(pipe.cfg['dictionary']):,}")
         if new:
             typer.echo(f"Labels that only the dictionary gives: {', '.join(sorted(new))}")
     typer.echo(f"Model: {output}")

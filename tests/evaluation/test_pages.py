@@ -83,9 +83,9 @@ def test_mistakes_lead_with_the_worst_label_and_each_label_has_examples_with_ids
         assert page.locator("#lead").bounding_box()["y"] < 900
         assert page.locator(".mistakes .example").first.is_visible()
         assert [" ".join(x.split()) for x in page.locator(".where").all_text_contents()] == [
-            "boundary 7 times, as in Record 44 <P43>, offset 0",
-            "missed 9 times, as in Record 31 <P30>, offset 0",
-            "missed Record 51 <P50>, offset 0",
+            "boundary 7 times, as in Record 44, id <P43>, offset 0",
+            "missed 9 times, as in Record 31, id <P30>, offset 0",
+            "missed Record 51, id <P50>, offset 0",
         ]
     rows = cells(read(run / "mistakes.csv"), "label", "kind", "id", "gold_text", "predicted_text")
     assert len(rows) == 17

@@ -23,7 +23,7 @@ def test_a_notes_id_shows_though_a_long_column_comes_before_it(saved):
 
 def test_the_browser_and_the_search_box_find_a_notes_own_words(saved):
     with opened(saved) as page:
-        assert page.evaluate("find('王建国咳嗽三天，无发热，血糖7.8mmol')")
+        assert page.evaluate("find('王建国咳嗽三天，无发热，血糖最高7.8mmol')")
         page.fill("#search", "湿疹，咳嗽")
         assert ids_once_there_are(page, 1) == ["ZY014"]
         page.fill("#search", "骨科 ｚｙ01")
@@ -43,7 +43,7 @@ def test_a_highlight_opens_its_row_with_every_field(saved):
             return page.inner_text("tr.chosen").split()
 
         assert row("高血压病") == ["高血压病", "疾病", "既往", "既往", "高血压", "I10", "既往史"]
-        assert {"数值", "7.8", "单位", "mmol/L", "现病史"} <= {*row("血糖")}
+        assert "结果 7.8 单位 mmol/L 数值性质 最高值 现病史" in " ".join(row("血糖"))
         page.click("#language")
         assert row("青霉素")[:3] == ["青霉素", "DRUG", "allergy"]
 

@@ -38,7 +38,8 @@ function contentOf(finding, field) {
 
 function cellOf(finding, column) {
   if (column !== "details") return element("td", "", contentOf(finding, column));
-  const details = DETAILS.filter((field) => finding[field]).flatMap((field) => [
+  const repeatsResult = (field) => field === "value" && Number(finding.value) === Number(finding.result || NaN);
+  const details = DETAILS.filter((field) => finding[field] && !repeatsResult(field)).flatMap((field) => [
     element("span", "", named("fields", field, "aside"), " ", contentOf(finding, field)),
     " ",
   ]);
