@@ -79,6 +79,7 @@ def package(
     wheels = build_wheels(
         model, output, name, version, warn, keep_identifiers=keep_identifiers, overwrite=overwrite
     )
+    typer.echo("pip keeps a model of the same version, so give each new model its own --version.")
     typer.echo("Install both in one command:")
     # Windows' shell takes no single quotes.
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
