@@ -1,31 +1,52 @@
-"""Draw the README's picture from the ready-trained model: python -m scripts.draw_example"""
+"""Take the READMEs' pictures from the page of `medner serve`: python -m scripts.draw_example"""
 
 import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import spacy
 from playwright.sync_api import sync_playwright
-from spacy import displacy
 
 ROOT = Path(__file__).parent.parent
-TEXTS = [
-    "患者男，56岁，咳嗽伴双下肢水肿三天，无发热。胸部CT示肺炎，予阿莫西林0.5g口服。",
-    "舌红苔黄腻，脉滑数。证属脾胃湿热，治以清热化湿，方用连朴饮加佩兰10g。",
-    "我妈有糖尿病，最近老是拉肚子，我好担心，要不要做肠镜？",
-]
+MODEL = ROOT / "packages" / "zh_medner_crf" / "zh_medner_crf"
+PICTURES = {"en-GB": "example.png", "zh-CN": "example.zh.png"}
+NOTE = (
+    "咳嗽3天，无发热，血压158/92mmHg，考虑肺炎。\n"
+    "既往有二型糖尿病，口服格华止0.5g tid。母亲有哮喘。"
+)
+# Only the note and its table, with a margin.
+STYLE = """
+#legend, #findings .actions, #rows .offsets { display: none }
+#result { display: grid; gap: 10px; padding: 10px }
+"""
+
+
+@contextmanager
+def served() -> Iterator[str]:
+    """Yield the address of a server that runs meanwhile."""
+    command = [sys.executable, "-m", "medner_spacy", "serve", "--model", str(MODEL), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        try:
+            yield server.stdout.readline().removeprefix("Page:").strip()
+        finally:
+            server.terminate()
 
 
 def main() -> None:
-    nlp = spacy.load(ROOT / "packages" / "zh_medner_crf" / "zh_medner_crf")
-    labels = nlp.pipe_labels["ner_crf"]
-    colours = {label: f"hsl({i * 137.5 % 360:.0f} 75% 87%)" for i, label in enumerate(labels)}
-    html = displacy.render(list(nlp.pipe(TEXTS)), style="ent", options={"colors": colours})
-    with sync_playwright() as playwright:
+    with served() as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 880, "height": 100}, device_scale_factor=1)
-        page.set_content(f'<body lang="zh-CN" style="font: 16px sans-serif">{html}</body>')
-        page.add_style_tag(content="mark { white-space: nowrap }")
-        page.screenshot(path=ROOT / "docs" / "example.png", full_page=True)
+        for locale, name in PICTURES.items():
+            # The page's content policy would refuse STYLE.
+            page = browser.new_page(
+                viewport={"width": 1040, "height": 1200}, locale=locale, bypass_csp=True
+            )
+            page.goto(address)
+            page.fill("#text", NOTE)
+            page.wait_for_selector("#rows tbody tr")
+            page.locator("#result").screenshot(path=ROOT / "docs" / name, style=STYLE)
 
 
 if __name__ == "__main__":

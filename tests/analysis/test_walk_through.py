@@ -1,4 +1,4 @@
-"""The commands and the code of docs/patients.md give the table that it shows."""
+"""The commands and the code of docs/patients.md and of the README give their tables."""
 
 import re
 import shlex
@@ -10,7 +10,8 @@ from medner_spacy.pipelines.loading import load_pipeline
 from tests.support import READY_FOLDER
 from tests.tagging.notes import save
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "patients.md").read_text("utf-8")
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs" / "patients.md").read_text("utf-8")
 
 
 def rows_of(markdown):
@@ -29,3 +30,13 @@ def test_from_a_sheet_of_notes_to_a_table(medner, models, monkeypatch):
     names = {}
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
     assert names["patients"]["血红蛋白 last (g/L)"].tolist()[:2] == [115, 131]
+
+
+def test_the_readmes_commands(medner):
+    save(Path("notes.xlsx"), [["住院号", "病历"], ["001", "咳嗽三天，无发热。"], ["001", "复诊。"]])
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for line in re.findall(r"^medner ((?:tag|table) .*)", readme, re.MULTILINE):
+        medner(*shlex.split(line, comments=True))
+    header, patient = load_workbook("patients.xlsx").active.values
+    cells = dict(zip(header, patient, strict=True))
+    assert (cells["住院号"], cells["咳嗽"]) == ("001", "yes")

@@ -1,4 +1,4 @@
-"""The commands of docs/tagging.md, in order, with a tiny model under the default's name."""
+"""The commands of three pages, in order, with a tiny model under the default's name."""
 
 import re
 import shlex
@@ -9,7 +9,9 @@ from medner_spacy.pipelines.loading import load_pipeline
 from tests.support import example, overfit, tiny_pipeline
 from tests.tagging.notes import cells, read
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "tagging.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = ["tagging.md", "statistics.md", "correcting.md"]
+MANUAL = "".join((DOCS / page).read_text("utf-8") for page in PAGES)
 MARKED = [
     "[咳嗽|SYMPTOM]三天，无[发热|SYMPTOM]，既往有[高血压|DISEASE]。",
     "今日查房。",
@@ -40,3 +42,4 @@ def test_tag_correct_and_fine_tune(medner, monkeypatch):
         ["002", "", ""],
     ]
     assert "儿科" in Path("findings.html").read_text("utf-8")
+    assert "| after " in Path("comparison/compare.md").read_text("utf-8")
