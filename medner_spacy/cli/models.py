@@ -53,7 +53,7 @@ def dictionary(
     )
     for pipe in crf_pipes(nlp):
         new = {label for _, label, *_ in pipe.cfg["dictionary"]} - {"", *pipe.labels}
-        typer.echo(f"{len(pipe.cfg['dictionary'])} entries.")
+        typer.echo(f"Entries: {len(pipe.cfg['dictionary']):,}")
         if new:
             typer.echo(f"Labels that only the dictionary gives: {', '.join(sorted(new))}")
     typer.echo(f"Model: {output}")
@@ -79,6 +79,7 @@ def package(
     wheels = build_wheels(
         model, output, name, version, warn, keep_identifiers=keep_identifiers, overwrite=overwrite
     )
+    typer.echo("pip keeps a model of the same version, so give each new model its own --version.")
     typer.echo("Install both in one command:")
     # Windows' shell takes no single quotes.
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
