@@ -20,8 +20,8 @@ TOLERANCE = 0.01
 
 
 def blend(base: Language, tuned: Language, dev: Sequence[GoldText]) -> float:
-    """Give `tuned` the least share of its changes that scores as well as
-    any, and return that share. The two must have the same labels."""
+    """Give `tuned` the least share of its changes that scores about as well as any, and no worse
+    than none, and return that share. The two must have the same labels."""
     nodes = [
         [node for pipe in crf_pipes(nlp) for node in pipe.model.walk()] for nlp in (base, tuned)
     ]
@@ -52,6 +52,8 @@ def blend(base: Language, tuned: Language, dev: Sequence[GoldText]) -> float:
         return strict_scores(zip(found, (gold for _, gold in dev), strict=True))["ents_f"]
 
     scores = {share: f1_with(share) for share in SHARES}
-    chosen = next(share for share in SHARES if scores[share] >= max(scores.values()) - TOLERANCE)
+    best = max(scores.values())
+    enough = max(best - TOLERANCE, min(best, f1_with(0.0)))
+    chosen = next(share for share in SHARES if scores[share] >= enough)
     use(chosen)
     return chosen

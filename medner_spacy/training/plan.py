@@ -84,6 +84,8 @@ def make_plateau_watch(
         best, stalled, slowdowns = -1.0, 0, 0
         for row in nlp.meta["training"]["history"]:
             best, stalled = (row["dev_f"], 0) if row["dev_f"] > best else (best, stalled + 1)
+            # A fresh model scores nothing at first, which is no plateau.
+            stalled = stalled if row["dev_f"] else 0
             slowdowns += bool(stalled) and stalled % patience == 0
         for pipe in crf_pipes(nlp):
             pipe.rate_factor = factor**slowdowns

@@ -16,8 +16,8 @@ SETTINGS = {
     f"{ENCODER}.starter": str(START),
     # A list of these labels' mentions would be of no use under other labels.
     f"{ENCODER}.learn_terms": False,
-    "initialize.after_init.epochs": 2,
-    "initialize.after_init.evaluations": 2,
+    "initialize.after_init.epochs": 3,
+    "initialize.after_init.evaluations": 3,
     "training.dropout": 0.25,
 }
 

@@ -20,6 +20,8 @@ from .steps import STUDENT, TAUGHT, WORK, gold_texts, sources_folder
 from .variations import alone_in_fields, varied
 
 STUDENT_SETTINGS = {
+    # It should miss little, so it keeps more than the default config would.
+    "components.ner_crf.threshold": 0.35,
     "initialize.after_init.epochs": 1,
     "initialize.after_init.evaluations": 1,
     "training.dropout": 0.25,

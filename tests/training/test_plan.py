@@ -49,8 +49,8 @@ def test_the_schedule_has_one_shape_at_any_length(steps):
 def test_the_rate_falls_only_on_a_plateau():
     nlp, factors = tiny_pipeline(), []
     nlp.meta["training"] = {"history": []}
-    for score in [0.1, 0.5, 0.5, 0.4, 0.6, 0.6, 0.6]:
+    for score in [0, 0, 0, 0.1, 0.5, 0.5, 0.4, 0.6, 0.6, 0.6]:
         nlp.meta["training"]["history"].append({"dev_f": score})
         make_plateau_watch(factor=0.5, patience=2)(nlp, {})
         factors.append(nlp.get_pipe("ner_crf").rate_factor)
-    assert factors == [1, 1, 1, 0.5, 0.5, 0.5, 0.25]
+    assert factors == [1, 1, 1, 1, 1, 1, 0.5, 0.5, 0.5, 0.25]

@@ -119,6 +119,13 @@ def test_the_recorded_f1_is_that_of_the_blended_model(
     assert scores["ents_f"] < max(row["dev_f"] for row in tuned.meta["training"]["history"])
 
 
+@pytest.mark.parametrize(("unchanged", "share"), [(0.8, 0.25), (0.926, 0.5), (0.99, 0.75)])
+def test_blending_takes_no_share_below_the_base_if_it_can(base, monkeypatch, unchanged, share):
+    scores = iter([0.924, 0.927, 0.929, 0.928, unchanged])
+    monkeypatch.setattr(blending, "strict_scores", lambda _: {"ents_f": next(scores)})
+    assert blending.blend(spacy.load(base), spacy.load(base), []) == share
+
+
 def test_the_version_is_shown(medner, capsys):
     assert medner("--version") == 0
     assert capsys.readouterr().out == f"medner-spacy {metadata.version('medner-spacy')}\n"
