@@ -222,9 +222,22 @@ def sweeps(
     """
     n_strands, size, _ = hidden.shape
     outputs = aligned_empty(len(rows), n_strands * size)
+    _sweep_each(tables, rows, hidden, plan, saved, outputs)
+    return outputs
+
+
+@kernel
+def _sweep_each(
+    tables: np.ndarray,
+    rows: np.ndarray,
+    hidden: np.ndarray,
+    plan: Plan,
+    saved: np.ndarray,
+    outputs: np.ndarray,
+) -> None:
+    n_strands, size, _ = hidden.shape
     for k in range(n_strands):
         _sweep(tables[k], rows, hidden[k], plan, 2 * k // n_strands, outputs, k * size, saved[k])
-    return outputs
 
 
 def both_ways(
