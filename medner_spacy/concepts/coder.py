@@ -1,12 +1,15 @@
 """Coding what doctors typed against a table of codes, with or without earlier examples."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from spacy.util import minibatch
 
 from .examples import Example, examples_of, mention_key
+from .lists import ListReader
 from .names import name_key, name_keys
 from .ranking import Evidence, Ranker, chances, chances_by_rule, learned_ranker
 from .retrieval import Retriever
@@ -18,6 +21,11 @@ MOST_LEARNED = 12_000
 # Beside the best name, any other that is this likely is given too.
 THRESHOLD = 0.45
 _CATEGORY_LENGTH = 3
+_BATCH = 512
+# A name stands for an item of a list if it has this share of the item.
+LEAST_SHARE = 0.3
+_OF_OPERATIONS = re.compile("[+＋]|术(?![后前])")
+_JOINS_TWO = re.compile("(?<!不)伴|[和及与]")
 
 
 class CodedName(NamedTuple):
@@ -37,7 +45,9 @@ class Coder:
     ) -> None:
         self.terms, self.examples, self.ranker = terms, examples, ranker
         keyed = [(mention_key(example.mention), example.names) for example in examples]
-        self._retriever = Retriever([term.name for term in terms], keyed)
+        names = [term.name for term in terms]
+        self._retriever = Retriever(names, keyed)
+        self._lists = ListReader(names, self._retriever)
         self._coded_before = {
             key: example for (key, _), example in zip(keyed, examples, strict=True)
         }
@@ -76,11 +86,47 @@ class Coder:
             self._retriever, self._categories, self._retriever.candidates(mentions, own)
         )
 
-    def code(self, mentions: Sequence[str], top: int = 0) -> list[list[Answer]]:
-        """For each mention its chosen names, likeliest first, and then others up to `top`."""
-        if not mentions:
-            return []
-        evidence = self._evidence(mentions)
+    def code(self, cells: Sequence[str], top: int = 0) -> list[list[Answer]]:
+        """For each cell the chosen names of each item that it lists, then others up to `top`."""
+        listed = [
+            [cell] if mention_key(cell) in self._coded_before else self._lists.items(cell)
+            for cell in cells
+        ]
+        # Two operations may have one name, which only the whole cell finds.
+        operations = {cell for cell in cells if _OF_OPERATIONS.search(cell)}
+        mentions = list(dict.fromkeys(chain(*listed, sorted(operations))))
+        answers: dict[str, list[Answer]] = {}
+        for batch in minibatch(mentions, _BATCH):
+            answers.update(zip(batch, self._code_mentions(batch, top), strict=True))
+        coded = []
+        for cell, items in zip(cells, listed, strict=True):
+            by_item = {item: answers[item] for item in items}
+            if cell in operations:
+                by_item |= self._joined(by_item, answers[cell])
+            coded.append(_in_one_list(list(by_item.values()), top))
+        return coded
+
+    def _joined(
+        self, by_item: dict[str, list[Answer]], whole: list[Answer]
+    ) -> dict[str, list[Answer]]:
+        """New answers for the items that one name joins, as 大隐静脉高位结扎和剥脱术 does."""
+        chosen = {answer.term: answer for answer in whole if answer.is_chosen}
+        joined = {}
+        for (name, _), answer in chosen.items():
+            held = [item for item in by_item if self._retriever.share_in(item, name) >= LEAST_SHARE]
+            if len(held) < 2 or not _JOINS_TWO.search(name):
+                continue
+            # What is itself a name, or has one that the whole cell has too, keeps its row.
+            for item in held:
+                if not self._retriever.is_name(name_key(item)):
+                    own = [a for a in by_item[item] if a.term in chosen or not a.is_chosen]
+                    joined[item] = [answer, *own]
+        return joined
+
+    def _code_mentions(self, mentions: Sequence[str], top: int) -> list[list[Answer]]:
+        # Fixed weights go by shared characters, and a short form has too few of its name's.
+        wordings = mentions if self.ranker else list(map(self._retriever.spelt_out, mentions))
+        evidence = self._evidence(wordings)
         names, bounds = evidence.candidates.names, evidence.candidates.bounds
         if not len(names):
             return [[] for _ in mentions]
@@ -114,3 +160,15 @@ class Coder:
             Answer(self.terms[name], chance, rank < count)
             for rank, (name, chance) in enumerate(shown)
         ]
+
+
+def _in_one_list(by_item: list[list[Answer]], top: int) -> list[Answer]:
+    """Each name once: the chosen in the items' order, then the likeliest others up to `top`."""
+    distinct: dict[CodedName, Answer] = {}
+    for answer in chain(*by_item):
+        if answer.is_chosen:
+            distinct.setdefault(answer.term, answer)
+    for answer in sorted(chain(*by_item), key=lambda answer: -answer.confidence):
+        if len(distinct) < top:
+            distinct.setdefault(answer.term, answer)
+    return list(distinct.values())

@@ -69,6 +69,16 @@ def table_spelling(key: str) -> str:
     return _rewritten(key, "alike")
 
 
+@cache
+def _qualifier() -> re.Pattern[str]:
+    return re.compile("|".join(_wording()["qualifiers"].split()))
+
+
+def is_qualifier(key: str) -> bool:
+    """Whether it has only words such as 3级, 极高危 and 未特指."""
+    return not _qualifier().sub("", key)
+
+
 def site_characters() -> str:
     return _wording()["sites"]
 

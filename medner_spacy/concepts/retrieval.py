@@ -13,7 +13,7 @@ import numpy as np
 from ..schema.vocabulary import concepts
 from ..text.folding import fold
 from ..util.batching import bounds_of
-from .grams import Texts, index_of, nearest, rarities, texts_of
+from .grams import CHARACTERS, Texts, index_of, nearest, rarities, texts_of
 from .matching import Matcher
 from .names import formal_wording, name_key, name_keys, table_spelling
 
@@ -25,6 +25,8 @@ _BETWEEN_PARTS = re.compile(
 _REMARK = re.compile(r"(?<=..)(\[[^]]*\]|[(（][A-Za-z-]+[)）])")
 # The columns of `Candidates.evidence`.
 NEAREST_EXAMPLE, SHARE_OF_VOTES, NEAREST_TO_PART, LINKED, USES, WAS_USED, WIDTH = range(7)
+_WORD = re.compile(r"[^\s()（）]+")
+_CODED_LABELS = ("DISEASE", "TREATMENT")
 MOST_PARTS = 12
 LONGEST_KEY = 200
 # How many are taken: of names like the whole mention, like a part, and inside the mention; of
@@ -115,6 +117,47 @@ class Retriever:
         evidence = np.array(rows, np.float32).reshape(len(names), WIDTH)
         return Candidates(
             queries, np.array(names, np.int64), bounds_of(np.array(sizes, np.int64)), evidence
+        )
+
+    def is_name(self, key: str) -> bool:
+        return key in self._number_of
+
+    def is_known(self, key: str) -> bool:
+        """Whether the table or the linker has it as a diagnosis or an operation."""
+        return self.is_name(key) or any(self._matcher.link(key, label) for label in _CODED_LABELS)
+
+    def spelt_out(self, mention: str) -> str:
+        """With each short form, such as 冠心病, as the table or the vocabulary names it."""
+        if self.is_name(name_key(mention)):
+            return mention
+        return _WORD.sub(lambda word: self._long_form(word[0]), mention)
+
+    def _long_form(self, mention: str) -> str:
+        key = name_key(mention)
+        for label in () if self.is_name(key) else _CODED_LABELS:
+            link = self._matcher.link(key, label)
+            if link and key in (keys := name_keys(list(link.concept.names))):
+                name = next(filter(self.is_name, keys), keys[0])
+                # A shorter name may say less, as 高血压 does for 高血压病3级.
+                return name if len(name) > len(key) else mention
+        return mention
+
+    def is_site(self, key: str) -> bool:
+        return self._matcher.link(key, "BODY") is not None
+
+    def share_in(self, item: str, name: str) -> float:
+        """How much of the item's characters, by their rarity, the name has."""
+        own = set(table_spelling(formal_wording(name_key(item))))
+        weights = {char: float(self.weights[ord(char) % CHARACTERS]) for char in own}
+        shared = own.intersection(table_spelling(name_key(name)))
+        return sum(weights[char] for char in shared) / sum(weights.values()) if own else 0
+
+    def likeness(self, key: str) -> float:
+        """How much like the nearest name or example it is, from 0 to about 1."""
+        texts = texts_of([wording for wording, _ in self._wordings(key[:LONGEST_KEY], [])])
+        return max(
+            float(nearest(index, self.weights, texts, 1, 0.6)[1].max())
+            for index in (self._index, self._example_index)
         )
 
     def _wordings(self, whole: str, parts: list[str]) -> list[tuple[str, int]]:
