@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,17 @@ _OWN_START = re.compile(
 )
 
 
+@dataclass
+class GuessesReport(Report):
+    """The sources' spans were not read, so the model's are counted in their place."""
+
+    guessed: int = 0
+
+    def lines(self) -> list[str]:
+        account = f"Spans: {self.guessed:,} guessed by the model. Any in the sources were not used"
+        return [account if line.startswith("Spans: ") else line for line in super().lines()]
+
+
 def export(
     sources: Sequence[Path],
     output: Path,
@@ -71,6 +82,8 @@ def export(
     texts = corpus.texts
     if model:
         _predict(texts, model)
+        guessed = sum(len(text.entities) for text in texts)
+        corpus.report = GuessesReport(**vars(corpus.report), guessed=guessed)
     for text in texts:
         text.is_guessed |= bool(model) or predictions
     labels.rename(corpus, renames)

@@ -79,7 +79,9 @@ def test_predictions_go_out_for_correction_and_are_not_gold(tmp_path):
     records = [{"text": "😷低热", "patient": "p1"}, {"text": "头痛", "label": [[0, 2, "OLD"]]}]
     source = save(tmp_path, {"a.jsonl": jsonl(records)}) / "a.jsonl"
     for name in ("out.json", "out.jsonl"):
-        run("export", source, "-o", tmp_path / name, "--model", tmp_path / "model")
+        said = run("export", source, "-o", tmp_path / name, "--model", tmp_path / "model")
+        assert "Spans: 1 guessed by the model" in said
+        assert "0 read" not in said
 
     first = json.loads((tmp_path / "out.jsonl").read_bytes().splitlines()[0])
     assert first["label"] == [[2, 4, "SYMPTOM"]]
