@@ -12,7 +12,7 @@ from .steps import STUDENT
 RELEASE = Path("training/release")
 META = {
     "name": "medner_crf",
-    "version": "0.2.0",
+    "version": "0.3.0",
     "description": "Chinese medical entities in hospital notes, patient posts and TCM case records",
     "license": "MIT. See the model card for its sources' terms.",
     READY_TRAINED: True,
