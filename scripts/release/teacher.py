@@ -7,6 +7,8 @@ from .steps import ENCODER, FIRST_STARTER, TEACHER, WORK, gold_texts, sources_fo
 
 SETTINGS = {
     f"{ENCODER}.starter": str(FIRST_STARTER),
+    f"{ENCODER}.scale": 1.0,
+    "training.optimizer.learn_rate.rate": 0.0001,
     "initialize.after_init.epochs": 2,
     "initialize.after_init.evaluations": 2,
     "training.batcher.size": 1200,
