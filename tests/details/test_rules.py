@@ -37,7 +37,7 @@ def test_scrambled_notes_give_typed_details_that_json_can_hold(nlp):
     rng, types = random.Random(0), {field.name: field.type for field in DETAILS.fields}
     labels = ["TEST", "DRUG", "HERB", "BODY", "SYMPTOM", "FINDING", "HABIT", "DISEASE", "OTHER"]
     texts, seen = [marked_doc(nlp, line)[0].text for line in CASES], set()
-    for _ in range(1500):
+    for _ in range(3000):
         pieces = [
             text[rng.randrange(len(text)) :][: rng.randint(1, 14)] for text in rng.sample(texts, 6)
         ]

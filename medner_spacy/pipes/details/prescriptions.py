@@ -19,7 +19,9 @@ _BETWEEN_HERBS = re.compile(
 )
 _LEFT_OUT = re.compile("(?:[去减忌禁反畏恶]|去掉|减去|停用|[忌禁慎不]用)$")
 _PRESCRIBED = re.compile("(?:[方用加予药]|组成|加入)[: ]*$")
-_BEFORE_DIRECTIONS = re.compile(r"[\s。;,.]*+(?:(?:上药|上方|以上|煎服法|服法|用法):?)?")
+_BEFORE_DIRECTIONS = re.compile(
+    r"[\s。;,.]*+(?:(?:上药|上方|以上|煎服法|服法|用法):?)?(?:[上右]?共?[研为]为?[细粗]?[末粉])?"
+)
 _MOST_DIRECTIONS = 3
 
 

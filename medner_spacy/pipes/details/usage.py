@@ -21,15 +21,15 @@ _FREQUENCY = rf"""
         [/每·]\ ?(?P<per_periods>{_COUNT})?(?P<per>{_PERIOD})(?:(?<=·d)-1)?
       | (?:分温?|分?早、?中?、?晚[餐饭]?[前后]?分?(?=[2-3二两三]次))
         (?P<parts>{_COUNT})(?:次|(?=服)) )"""
-_VOLUME = rf"{NUMBER}(?:{RANGE_MARK}{NUMBER})?\ ?(?:[升斗杯碗盏]半?|ml|毫升)"
+_VOLUME = rf"{NUMBER}(?:{RANGE_MARK}{NUMBER})?\ ?(?:[升斗杯碗盏钟盅]半?|ml|毫升)"
 # A course's days and packets, how herbs are boiled, and a strength.
 _PASSED_OVER = rf"""
     (?: d[0-9l]{{1,2}}(?:[-~,、]d?[0-9]{{1,2}}(?![0-9.]|\ ?m?g))*
       | 第{_COUNT}(?:{RANGE_MARK}{_COUNT})?[天日]
-      | (?:[每一1]?[日天]|共|连服|[×x*])?\ ?{_COUNT}\ ?[剂付帖副](?:/[日天d])?
+      | (?:[每一1]?[日天]|共|[连共继续]服药?|[×x*])?\ ?{_COUNT}\ ?[剂付帖副](?:/[日天d])?
       | (?:[以加用]?[清冷]?水|取汁?|浓缩至)约?{_VOLUME} | 去[滓渣] | [上右]{_COUNT}味
       | (?:[文武微]火|加?水|浓)?[煮煎]煮?(?:[取至成]汁?)?约?
-        (?:{_VOLUME}|{_COUNT}[次遍]|{_COUNT}分钟)
+        (?:{_VOLUME}|{_COUNT}[次遍]|{_COUNT}分钟|[五六七八]分(?![一二两三次服]))
       | 适寒温 | [混兑][合匀]后? | 各[1一]次 | (?<=[前后])(?:半小时|{_COUNT}(?:分钟|min))
       | (?:共|连[用服]|[×x*])\ ?{_COUNT}\ ?(?:[天日周d盒]|次) | [0-9.]{{1,5}}% )"""
 # Export can lose the space of 2.0 3/日.
@@ -97,7 +97,7 @@ class UsageParser:
               | (?P<frequency>{_FREQUENCY})
               | (?P<passed>{_PASSED_OVER})
               | (?P<dose>
-                  (?P<lead> \(?各\)? | 每次 | [一1]次 | [每一]?[日天]
+                  (?P<lead> \(?各\)? | 每次 | 每(?=服) | [一1]次 | [每一]?[日天]
                     | 、?(?P<timed>{_TIME_OF_DAY})(?=\ ?(?:{NUMBER}\ ?{unit}|[0-9]\.[0-9])) )?
                   (?(lead)(?P<taken>{route})?)[\ 用约:]?
                   (?: (?P<half_unit>[钱两分])半(?![夏枝边])
@@ -123,7 +123,7 @@ class UsageParser:
     def parse(self, text: str, is_herb: bool) -> Usage:
         """`text` is folded, and starts at the end of the medicine's name."""
         details: Details = {}
-        each, position = False, 0
+        each, is_swallowed, position = False, False, 0
         timed: list[Details] = []
         if is_herb and (prepared := self._prepared.match(text)):
             position = prepared.end()
@@ -151,7 +151,11 @@ class UsageParser:
                 details.setdefault("per_day", self._words.frequencies[piece[kind]])
             elif kind == "route" and "route" not in details:
                 details["route"] = self._words.routes.get(piece[kind].replace(" ", ""), "静脉滴注")
+            # As in 日服2次 and 连服7剂.
+            is_swallowed = is_swallowed or (kind in ("frequency", "passed") and "服" in piece[0])
             position = piece.end()
+        if is_swallowed:
+            details.setdefault("route", "口服")
         if len(timed) > 1:
             # 早16U 晚12U is twice a day, and has no one dose.
             is_even = all(dose == timed[0] for dose in timed)
@@ -209,7 +213,7 @@ def _is_bare_dose(piece: re.Match[str], value: float, is_herb: bool) -> bool:
 def _is_better(piece: re.Match[str], dose: Details, details: Details) -> bool:
     """The first dose stands, unless a later one is what is taken each time."""
     is_by_size = details.get("unit", "").endswith(("/m²", "/kg"))
-    is_each_time = piece["lead"] in ("每次", "一次", "1次") or piece["per_time"]
+    is_each_time = piece["lead"] in ("每次", "每", "一次", "1次") or piece["per_time"]
     return "unit" in dose and bool(is_each_time or (is_by_size and "/" not in dose["unit"]))
 
 
