@@ -59,6 +59,26 @@ def test_a_site_joins_its_symptom(medner):
     assert column(medner, "下肢水肿", *swellings) == {"下肢水肿": ["yes", "", "no"]}
 
 
+def test_each_site_of_a_list_joins_its_symptom(medner):
+    sites = ["腰部及双下肢", "头颈部、右腰季肋部", "头部、右胸腰部双下肢", "股骨头", "腰大肌"]
+    pains = [[found("SYMPTOM", "疼痛", site=site)] for site in sites]
+    assert column(medner, "腰痛", *pains) == {"腰痛": ["yes", "yes", "yes", "", ""]}
+    assert column(medner, "头痛", *pains) == {"头痛": ["", "yes", "yes", "", ""]}
+    denials = [[found("SYMPTOM", "疼痛", "negated", site=s)] for s in ("胸腹部", "左侧胸、腹部")]
+    assert column(medner, "腹痛", *denials) == {"腹痛": ["no", ""]}
+
+
+def test_a_blood_count_without_its_litre(medner):
+    notes = [(1, measured("白细胞", 6.1, "10^9/L")), (2, measured("白细胞", 11.9, "10^9"))]
+    result = table(medner, notes, "--columns", "白细胞")
+    assert result["白细胞 first (10^9/L)"] == ["6.1", "11.9"]
+
+
+def test_solvents_and_signs_without_a_site_are_not_chosen(medner):
+    note = found("DRUG", "生理盐水"), found("DRUG", "头孢曲松"), found("SYMPTOM", "肿大")
+    assert list(table(medner, [(1, *note)])) == ["id", "age", "sex", "头孢曲松", "allergies"]
+
+
 def test_habits_given_up_or_named_together(medner):
     assert column(
         medner,

@@ -34,6 +34,8 @@ _LINKED_LABELS = ("DISEASE", "SYMPTOM", "DRUG", "TEST", "TREATMENT")
 _PRESSURES = {SYSTOLIC: "systolic", DIASTOLIC: "diastolic"}
 # The linker leaves these out, so a heading that has them would claim too much.
 _QUALIFIED = re.compile("^[左右双]|[级期]$|术后$")
+# A column of these says nothing: signs that need a site, and what drugs are dissolved in.
+_UNINFORMATIVE = ("肿大", "增大", "充血", "抵抗", "氯化钠", "葡萄糖氯化钠")
 _ALWAYS_THERE = ("age", "sex", "gender", "年龄", "性别", "allergies", "过敏史")
 
 
@@ -65,7 +67,8 @@ def _wish(column: str, pick: str) -> Wish:
 def commonest_topics(census: Census, pick: str, warn: Warn) -> list[Status | Measure]:
     ranked, topics = census.commonest(), list[Status | Measure]()
     for role, limit in _COMMONEST.items():
-        names = (name for name in ranked[role] if not _is_covered(name, ranked[role]))
+        informative = [name for name in ranked[role] if name.key not in _UNINFORMATIVE]
+        names = (name for name in informative if not _is_covered(name, informative))
         for name in islice(names, limit):
             if name.kind is Kind.TEST:
                 topics += _measures(census.shown(name), name, pick, census, warn)

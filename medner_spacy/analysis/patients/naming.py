@@ -37,6 +37,10 @@ _KINDS: dict[Role | None, Kind] = {
     None: Kind.OTHER,
 }
 _SIDE = re.compile("^([左右双两])侧?")
+_SITE_JOINER = re.compile("[、，,及和与]+|(?<=部)(?=[左右双两])")
+# Neighbouring regions share their 部, as in 头颈部 and 胸腰背部.
+_REGION = "[头面颈肩胸背腰腹臀]|季肋|[肋骶]"
+_REGIONS = re.compile(f"(?:{_REGION}){{2,}}部?")
 # One word for two concepts.
 _BOTH = {"烟酒": ("吸烟", "饮酒")}
 # Whoever gave it up had the habit.
@@ -118,12 +122,22 @@ def naming_of(label: str, text: str, concept: str | None, site: str | None) -> N
     same = {name, *(standard(kind, part) for part in _BOTH.get(name.key, ()))}
     wider = {standard(kind, GIVEN_UP[name.key])} if name.key in GIVEN_UP else set()
     if site and kind is Kind.CONDITION and site not in text:
-        side = _SIDE.match(site)
-        same |= _at_site(site, text, shown)
-        if side:
-            whole = same if side[1] in "双两" else wider
-            whole |= _at_site(site[side.end() :], text, shown)
+        is_one_sided = False
+        for part in _SITE_JOINER.split(site):
+            if side := _SIDE.match(part):
+                same |= _at_site(part, text, shown)
+            # The side of 左侧胸、腹部 may hold for the rest of the list.
+            is_one_sided = is_one_sided or bool(side and side[1] in "左右")
+            whole = wider if is_one_sided else same
+            for region in _regions_of(part[side.end() :] if side else part):
+                whole |= _at_site(region, text, shown)
     return Naming(name, shown, frozenset(same), frozenset(wider))
+
+
+def _regions_of(site: str) -> list[str]:
+    if _REGIONS.fullmatch(site):
+        return [site, *(f"{region}部" for region in re.findall(_REGION, site))]
+    return [site] if site else []
 
 
 def _at_site(site: str, text: str, shown: str) -> set[Name]:

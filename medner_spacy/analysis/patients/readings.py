@@ -71,6 +71,9 @@ def readings_of(key: str, evidence: Evidence) -> dict[str, Reading]:
         return {}
     fact = evidence.fact
     low, high, unit = as_number(fact.value), as_number(fact.value_to), fact.unit or ""
+    if f"{unit}/L" in _BLOOD_COUNTS:
+        # Notes often leave out the litre.
+        unit += "/L"
     result = as_text(fact.result) or "-".join(f"{n:g}" for n in (low, high) if n is not None)
     is_plain = low is not None and not _INEXACT.search(result.removeprefix("+"))
     if key != PRESSURE:
