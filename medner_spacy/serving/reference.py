@@ -55,6 +55,9 @@ _CHINESE = {
     "Entity.site": "所在部位的原文。",
     "Entity.side": "left（左侧）、right（右侧）或 both（双侧）。",
     "Entity.size_mm": "最大径，单位为毫米。",
+    "Entity.qualifier": (
+        "结果不是单次测量时，为 highest（最高）、lowest（最低）、varying（波动）或 usual（平时）。"
+    ),
 }
 
 
